@@ -14,7 +14,8 @@
 #define METRIC_RETRIED "retried" /* transactions, not tries */
 #define METRIC_SKIPPED "skipped"
 #define METRIC_LATE "late"
-#define METRIC_LATENCY "latency_seconds" /* under a fixed rate, from the scheduled start */
+#define METRIC_ROWS_DELIVERED "rows_delivered" /* to the driver's clients, COPY's included */
+#define METRIC_LATENCY "latency_seconds"       /* under a fixed rate, from the scheduled start */
 
 /* The parts of the clients' time, in seconds, each measured on its own. */
 #define METRIC_BACKEND_CPU "backend_cpu_seconds"
@@ -28,6 +29,7 @@
 #define WAIT_UNNAMED "no wait event"
 
 #define METRIC_SERVER_CPU "server_cpu_seconds"   /* of all its processes, living or not */
+#define METRIC_WORKER_CPU "worker_cpu_seconds"   /* of parallel workers and I/O workers */
 #define METRIC_HELPER_CPU "helper_cpu_seconds"   /* of those that no client waits for */
 #define METRIC_RESTING_CPU "resting_cpu_seconds" /* used during other cells' slices */
 #define METRIC_RESTING_IO "resting_write_bytes"
@@ -49,6 +51,11 @@
 #define PREFIX_COUNTER "counter/"   /* + wal_bytes: how much it grew under that load */
 #define PREFIX_GAUGE "gauge/"       /* + peak_memory_bytes: a level, not to be divided */
 #define PREFIX_HARDWARE "hardware/" /* + instructions: over the timed slices */
+
+/* Of a few transactions that follow the timed ones, with the same tickets on every side. */
+#define METRIC_INSPECTED "inspected_transactions"
+#define METRIC_CAUGHT_ERRORS "caught_errors" /* that aborted a subtransaction, unseen by clients   \
+                                              */
 
 /* Shares of the CPUs that we may use, during the round: the same in each of its spans. */
 #define METRIC_OTHER_LOAD "other_load_share" /* used by other programs and the kernel's threads */
@@ -74,6 +81,7 @@
 #define ROLE_BACKEND "backend"
 #define ROLE_PARALLEL_WORKER "parallel worker"
 #define ROLE_COMMAND "command" /* the processes of the user's --command */
+#define ROLE_CLIENT "client"   /* the driver, where each side's runs that side's libpq */
 #define ROLE_BLOCKED "blocked" /* where backends slept, in nanoseconds; not CPU time */
 
 /* Facts of a round. */

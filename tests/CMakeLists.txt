@@ -26,7 +26,7 @@ endfunction()
 # A test runs alone if it judges what it measures, or looks at the whole machine.
 function(give_room name timeout)
   set(alone "^(faults|sampler|probes|workload)/|^engine/steps"
-    "^cli/(bisect|calibrate|gate|planted|record|slurm|steps|track|workloads)")
+    "^cli/(bisect|calibrate|clients|gate|planted|record|slurm|steps|track|widening|workloads)")
   list(JOIN alone "|" pattern)
   if(name MATCHES ${pattern})
     set_tests_properties(${name} PROPERTIES RUN_SERIAL ON)
