@@ -54,8 +54,9 @@
 
 /* Of a few transactions that follow the timed ones, with the same tickets on every side. */
 #define METRIC_INSPECTED "inspected_transactions"
-#define METRIC_CAUGHT_ERRORS "caught_errors" /* that aborted a subtransaction, unseen by clients   \
-                                              */
+#define METRIC_CAUGHT_ERRORS                                                                       \
+    "caught_errors" /* that aborted a subtransaction, unseen by clients                            \
+                     */
 
 /* Shares of the CPUs that we may use, during the round: the same in each of its spans. */
 #define METRIC_OTHER_LOAD "other_load_share" /* used by other programs and the kernel's threads */
@@ -97,7 +98,8 @@
 #define FACT_FREQUENCY "frequency"
 #define FACT_SERVER_CPUS "server CPUs"
 #define FACT_CLIENT_CPUS "client CPUs"
-#define FACT_SHARED_CPUS "shared CPUs" /* "yes" if the driver ran on the servers' */
+#define FACT_SHARED_CPUS "shared CPUs"           /* "yes" if the driver ran on the servers' */
+#define FACT_PLACEMENT_REASON "placement reason" /* only if the CPUs were widened */
 #define FACT_DRIVER_THREADS "driver threads"
 #define FACT_PURPOSE "purpose"            /* the strategy's own word for why it wanted the round */
 #define PREFIX_INSTALL "install of cell " /* + its index: a digest of its files */

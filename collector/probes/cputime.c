@@ -9,7 +9,9 @@
 typedef enum {
     KIND_UNTITLED, /* just forked, or the postmaster */
     KIND_BACKEND,
-    KIND_FOREGROUND, /* works for a client, whose time it does not add up to: a parallel worker */
+    KIND_VISITOR, /* the backend of a connection that is not the driver's to keep */
+    KIND_WORKER,  /* a parallel worker or an I/O worker */
+    KIND_GONE,    /* the time of reaped processes that we did not see while they lived */
     KIND_HELPER,
     KIND_PROBE,
     KINDS
@@ -34,6 +36,7 @@ typedef struct {
 
 struct CpuTime {
     pid_t postmaster;
+    bool knows_backends;
     GHashTable *processes; /* pid -> Process */
     double reaped_seconds;
     Used used;
@@ -63,10 +66,13 @@ static void classify(Process *process)
     if (!proc_reread(fd, title, sizeof title) || !g_str_has_prefix(title, "postgres: "))
         return;
     /* Over TCP, a backend's title has its client's port in parentheses. */
-    bool for_a_client =
-        strstr(title, "[local]") || strchr(title, '(') || strstr(title, "parallel worker");
-    process->kind = for_a_client ? KIND_FOREGROUND : KIND_HELPER;
-    if (!for_a_client)
+    if (strstr(title, "[local]") || strchr(title, '('))
+        process->kind = KIND_VISITOR;
+    else if (strstr(title, "parallel worker") || strstr(title, "io worker"))
+        process->kind = KIND_WORKER;
+    else
+        process->kind = KIND_HELPER;
+    if (process->kind == KIND_HELPER)
         process->io = proc_open(process->pid, "io");
 }
 
@@ -87,7 +93,7 @@ static gboolean read_process(void *pid G_GNUC_UNUSED, void *value, void *context
     Process *process = value;
     char text[64];
     if (!proc_reread(process->schedstat, text, sizeof text)) {
-        time->used.cpu_ns[KIND_FOREGROUND] -= process->cpu_ns;
+        time->used.cpu_ns[KIND_GONE] -= process->cpu_ns;
         return TRUE;
     }
     if (process->kind == KIND_UNTITLED && process->pid != time->postmaster)
@@ -118,7 +124,7 @@ static void read_all(CpuTime *time)
         if (reaped == before)
             break;
     }
-    time->used.cpu_ns[KIND_FOREGROUND] += (gint64)((reaped - time->reaped_seconds) * 1e9);
+    time->used.cpu_ns[KIND_GONE] += (gint64)((reaped - time->reaped_seconds) * 1e9);
     time->reaped_seconds = reaped;
 }
 
@@ -126,6 +132,7 @@ CpuTime *cpu_time_new(const ProcessRoles *roles)
 {
     CpuTime *time = g_new0(CpuTime, 1);
     time->postmaster = roles->postmaster;
+    time->knows_backends = roles->backends->len > 0;
     time->processes = g_hash_table_new_full(NULL, NULL, NULL, process_free);
     follow(time, roles->postmaster, KIND_UNTITLED);
     follow(time, roles->probe, KIND_PROBE);
@@ -160,8 +167,13 @@ void cpu_time_end_slice(CpuTime *time, Span *span)
     read_all(time);
     const gint64 *cpu_ns = time->used.cpu_ns;
     if (span) {
-        gint64 for_clients = cpu_ns[KIND_UNTITLED] + cpu_ns[KIND_BACKEND] + cpu_ns[KIND_FOREGROUND];
-        span_add(span, METRIC_SERVER_CPU, (for_clients + cpu_ns[KIND_HELPER]) / 1e9);
+        gint64 all = 0;
+        for (Kind kind = 0; kind < KINDS; kind++)
+            all += kind != KIND_PROBE ? cpu_ns[kind] : 0;
+        /* Where the backends stay, what the postmaster forks and reaps are their workers. */
+        gint64 passing = time->knows_backends ? cpu_ns[KIND_UNTITLED] + cpu_ns[KIND_GONE] : 0;
+        span_add(span, METRIC_SERVER_CPU, all / 1e9);
+        span_add(span, METRIC_WORKER_CPU, (cpu_ns[KIND_WORKER] + passing) / 1e9);
         span_add(span, METRIC_HELPER_CPU, cpu_ns[KIND_HELPER] / 1e9);
         span_add(span, METRIC_BACKEND_CPU, cpu_ns[KIND_BACKEND] / 1e9);
         span_add(span, METRIC_BACKEND_QUEUE, time->used.queue_ns[KIND_BACKEND] / 1e9);
