@@ -2,6 +2,7 @@
 #include "cli/history_options.h"
 #include "cli/method_options.h"
 #include "cli/study.h"
+#include "cli/verdict_options.h"
 
 #define DEFAULT_SECONDS 90
 
@@ -84,6 +85,7 @@ const Subcommand bisect_command = {
         "  tpsdiff bisect HEAD~200 HEAD src/backend/optimizer -f plan.sql\n"
         "  tpsdiff bisect HEAD~50 HEAD -b tpcb-like --metric wal_bytes",
     .options = (const Option *const[]){bisect_options, common_build_options, workload_options,
-                                       method_options, output_options, result_option, NULL},
+                                       method_options, verdict_options, output_options,
+                                       result_option, NULL},
     .run = bisect,
 };

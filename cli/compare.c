@@ -6,6 +6,7 @@
 #include "cli/method_options.h"
 #include "cli/study.h"
 #include "cli/user_file.h"
+#include "cli/verdict_options.h"
 
 #define LONGEST_STEM 60
 
@@ -47,6 +48,7 @@ static bool read_spec(const Arguments *arguments, Study *study, GError **error)
     Design *design = design_new(spec, study->cache, arguments);
     if (arguments->words->len > 2 || option_given(arguments, "vary"))
         return read_matrix(arguments, design, outputs, error);
+    verdict_options_read(arguments, spec);
     WorkloadChoice choice;
     return workload_options_read(arguments, spec, &choice, error) &&
            build_options_read(arguments, study->cache, &choice, outputs, spec, error) &&
@@ -80,8 +82,9 @@ const Subcommand compare_command = {
         "  tpsdiff compare REL_17_STABLE master --init schema.sql -f query.sql\n"
         "  tpsdiff compare system --new-set shared_buffers=1GB -b tpcb-like -c 8\n"
         "  tpsdiff compare HEAD~1 HEAD -b select-only --vary clients=1,8,64",
-    .options = (const Option *const[]){build_options, common_build_options, workload_options,
-                                       design_options, limit_options, method_options, gate_options,
-                                       output_options, result_option, NULL},
+    .options =
+        (const Option *const[]){build_options, common_build_options, workload_options,
+                                design_options, limit_options, method_options, verdict_options,
+                                gate_options, output_options, result_option, NULL},
     .run = compare,
 };

@@ -1,6 +1,7 @@
 #include "cli/history_options.h"
 
 #include "cli/method_options.h"
+#include "cli/verdict_options.h"
 
 #define DEFAULT_ROUND_SECONDS 1
 
@@ -32,6 +33,7 @@ bool history_method_read(const Arguments *arguments, Spec *spec, GError **error)
     if ((limit_options_given(arguments) && !limit_options_read(arguments, &spec->limits, error)) ||
         !method_options_read(arguments, spec, error))
         return false;
+    verdict_options_read(arguments, spec);
     if (!option_given(arguments, "round-time"))
         spec->round_seconds = MIN(spec->round_seconds, DEFAULT_ROUND_SECONDS);
     return true;

@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/inputs.h"
 #include "cli/pair_options.h"
+#include "cli/verdict_options.h"
 #include "collector/import/import.h"
 #include "store/merge.h"
 
@@ -16,6 +17,7 @@ static bool report_results(const Arguments *arguments, const Outputs *outputs, G
     g_autoptr(Observations) observations = NULL;
     if (!merge_read(arguments->words, &spec, &observations, error))
         return false;
+    verdict_options_read(arguments, spec);
     g_autoptr(Findings) findings = pair_options_analyze(arguments, spec, observations, error);
     if (!findings)
         return false;
@@ -79,6 +81,7 @@ const Subcommand report_command = {
                 "  tpsdiff report v3-0001.tpsdiff --format json\n"
                 "  tpsdiff report classic.tpsdiff --new-cell fsync=off --step connect\n"
                 "  perf script | tpsdiff report - --html profile.html",
-    .options = (const Option *const[]){pair_options, output_options, union_option, NULL},
+    .options =
+        (const Option *const[]){pair_options, verdict_options, output_options, union_option, NULL},
     .run = report,
 };

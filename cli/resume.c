@@ -6,6 +6,7 @@
 #include "cli/experiment/checks.h"
 #include "cli/method_options.h"
 #include "cli/study.h"
+#include "cli/verdict_options.h"
 #include "engine/slurm/slurm.h"
 #include "model/cluster.h"
 
@@ -99,7 +100,10 @@ static bool resume(const Arguments *arguments, GError **error)
     const struct Cluster *stored_cluster = study.spec->cluster;
     if (!change_place(arguments, &study, error))
         return false;
-    bool changed = new_limits || study.spec->cluster != stored_cluster;
+    bool allowed = study.spec->allow_different_work;
+    verdict_options_read(arguments, study.spec);
+    bool changed = new_limits || study.spec->cluster != stored_cluster ||
+                   study.spec->allow_different_work != allowed;
     if (!has_rounds_left(&study) && !study_has_jobs(&study)) {
         console_say("It is finished. To add rounds, give a larger --rounds or --max-time.");
         return go_on(&study, error);
@@ -118,7 +122,7 @@ const Subcommand resume_command = {
                 "Examples:\n"
                 "  tpsdiff resume v3-0001.tpsdiff\n"
                 "  tpsdiff resume v3-0001.tpsdiff --rounds 60 --yes",
-    .options =
-        (const Option *const[]){resume_options, limit_options, place_options, output_options, NULL},
+    .options = (const Option *const[]){resume_options, limit_options, place_options,
+                                       verdict_options, output_options, NULL},
     .run = resume,
 };

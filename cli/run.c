@@ -5,6 +5,7 @@
 #include "cli/method_options.h"
 #include "cli/study.h"
 #include "cli/user_file.h"
+#include "cli/verdict_options.h"
 #include "collector/process/files.h"
 #include "model/nearest.h"
 #include "recipes/recipes.h"
@@ -144,8 +145,9 @@ const Subcommand run_command = {
                 "  tpsdiff run survey --base HEAD --patch v3-0001.patch\n"
                 "  tpsdiff run cflags --print >mine.yaml\n"
                 "  tpsdiff run mine.yaml --base REL_17_STABLE --dry-run",
-    .options = (const Option *const[]){run_options, design_options, build_options,
-                                       common_build_options, workload_options, limit_options,
-                                       method_options, output_options, result_option, NULL},
+    .options =
+        (const Option *const[]){run_options, design_options, build_options, common_build_options,
+                                workload_options, limit_options, method_options, verdict_options,
+                                output_options, result_option, NULL},
     .run = run,
 };

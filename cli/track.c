@@ -5,6 +5,7 @@
 #include "cli/study.h"
 #include "cli/track/conditions.h"
 #include "cli/track/eras.h"
+#include "cli/verdict_options.h"
 #include "model/signature.h"
 
 #include <stdio.h>
@@ -93,6 +94,7 @@ static bool read_method(const Arguments *arguments, Spec *spec, Cell *model, GEr
 {
     spec->limits = (Limits){.rounds = DEFAULT_ROUNDS};
     spec->cluster = NULL;
+    spec->allow_different_work = false;
     /* The method goes by the first group, and no commit has its cell yet. */
     GPtrArray *pair = arena_list(spec->arena);
     g_ptr_array_add(pair, model);
@@ -191,7 +193,7 @@ const Subcommand track_command = {
         "  tpsdiff track master~200..master --every 10 --bisect\n"
         "  tpsdiff track REL_17_BETA1..origin/master --daily -b tpcb-like -o nightly.tpsdiff",
     .options = (const Option *const[]){track_options, common_build_options, workload_options,
-                                       commit_limit_options, method_options, output_options,
-                                       result_option, NULL},
+                                       commit_limit_options, method_options, verdict_options,
+                                       output_options, result_option, NULL},
     .run = track,
 };

@@ -137,11 +137,12 @@ typedef struct {
     const struct Cluster *cluster;       /* the rounds are jobs for Slurm */
 
     Limits limits;
-    double round_seconds; /* for each cell */
-    double slice_ms;      /* the shortest; 0 for the default */
-    double margin_pct;    /* changes within it count as the same */
-    double gate_pct;      /* the slowdown that is to be ruled out or shown; 0 for none */
-    bool extended;        /* rounds were added after the answer had been seen */
+    double round_seconds;      /* for each cell */
+    double slice_ms;           /* the shortest; 0 for the default */
+    double margin_pct;         /* changes within it count as the same */
+    double gate_pct;           /* the slowdown that is to be ruled out or shown; 0 for none */
+    bool allow_different_work; /* a verdict is given even if the sides did different work */
+    bool extended;             /* rounds were added after the answer had been seen */
 
     Mode mode;
     Layouts layouts;

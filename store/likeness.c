@@ -4,8 +4,8 @@
 #include "store/field.h"
 
 static const char *const incidental_to_specs[] = {
-    "command_line", "title",   "notes",       "limits",      "margin_pct", "gate_pct",
-    "extended",     "cluster", "server_cpus", "client_cpus", NULL};
+    "command_line", "title",   "notes",       "limits",      "margin_pct",           "gate_pct",
+    "extended",     "cluster", "server_cpus", "client_cpus", "allow_different_work", NULL};
 static const char *const incidental_to_cells[] = {"label",    "path",    "directory",
                                                   "data_dir", "wal_dir", NULL};
 

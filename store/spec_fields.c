@@ -142,6 +142,7 @@ static const Field spec_fields[] = {
     {AT(Spec, slice_ms), FIELD_DOUBLE, .high = 1e6},
     {AT(Spec, margin_pct), FIELD_DOUBLE, .high = 1e6},
     {AT(Spec, gate_pct), FIELD_DOUBLE, .high = 100},
+    {AT(Spec, allow_different_work), FIELD_BOOL},
     {AT(Spec, extended), FIELD_BOOL},
     {AT(Spec, layouts), FIELD_ENUM, .names = layouts_names},
     {AT(Spec, mode), FIELD_ENUM, .names = mode_names},

@@ -6,6 +6,7 @@
 #include "cli/experiment/steps.h"
 #include "cli/gate.h"
 #include "cli/method_options.h"
+#include "cli/verdict_options.h"
 #include "collector/build/source.h"
 #include "collector/server/settings.h"
 
@@ -214,6 +215,7 @@ static bool read_method(const Arguments *arguments, void *context, GError **erro
     /* The default is meant for a pair of cells. */
     if (!option_given(arguments, "max-time"))
         spec->limits.max_seconds *= MAX(spec->cells->len / 2.0, 1);
+    verdict_options_read(arguments, spec);
     return gate_options_read(arguments, spec, error) && method_options_read(arguments, spec, error);
 }
 

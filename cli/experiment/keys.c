@@ -2,6 +2,7 @@
 
 #include "cli/build_options.h"
 #include "cli/method_options.h"
+#include "cli/verdict_options.h"
 
 #include <string.h>
 
@@ -19,7 +20,8 @@ static GPtrArray *options_in(Arena *arena, KeyScope scope)
 {
     const Option *const of_cell[] = {file_options, workload_options, common_build_options, NULL};
     const Option *const of_study[] = {file_options,  workload_options, common_build_options,
-                                      limit_options, method_options,   NULL};
+                                      limit_options, method_options,   verdict_options,
+                                      NULL};
     GPtrArray *options = arena_list(arena);
     for (const Option *const *list = scope == KEYS_OF_CELL ? of_cell : of_study; *list; list++)
         for (const Option *option = *list; option->name || option->help; option++)

@@ -145,6 +145,7 @@ Spec *invent_spec(guint32 seed)
     spec->layouts = below(dice, 2);
     spec->mode = below(dice, 3);
     spec->separate_data = below(dice, 2);
+    spec->allow_different_work = below(dice, 2);
     spec->server_cpus = maybe_text(dice);
     spec->client_cpus = maybe_text(dice);
     add_texts(dice, spec->notes);
