@@ -5,6 +5,9 @@
 #include "model/metrics.h"
 
 #define QUICK_TRANSACTION_SECONDS 0.005
+#define INSPECTED_TRANSACTIONS 200
+#define INSPECTION_SECONDS 0.05
+#define LONGEST_INSPECTION_SECONDS 1.0
 
 /* It does the work of a checkpoint, so it is watched in place of the backend that asks for one. */
 static void watch_checkpointer(Side *side)
@@ -115,21 +118,37 @@ bool side_commit(Side *side, Turn turn, Watcher *watcher, GError **error)
     return done ? end_turn(side, turn, &outcome) : side_blame(side, error);
 }
 
+/* The first side of a round to be inspected settles how many transactions the others run. */
+static Slice inspection_limit(const Round *round)
+{
+    for (guint i = 0; i < round->runs->len; i++) {
+        const GPtrArray *spans = ((const Run *)round->runs->pdata[i])->spans;
+        double count = spans->len > 0 ? span_value_or_zero(spans->pdata[0], METRIC_INSPECTED) : 0;
+        if (count > 0)
+            return (Slice){.quota = (gint64)count, .seconds = LONGEST_INSPECTION_SECONDS};
+    }
+    return (Slice){.quota = INSPECTED_TRANSACTIONS, .seconds = INSPECTION_SECONDS};
+}
+
 /* It comes after the measuring, when plans have settled. Slow transactions get just one look. */
-static bool inspect(Side *side, bool is_first_round, GError **error)
+static bool inspect(Side *side, const Round *round, bool is_first_round, InspectionOutcome *outcome,
+                    GError **error)
 {
     double each =
         span_value(side->span, METRIC_LATENCY) / span_value(side->span, METRIC_TRANSACTIONS);
     if (!is_first_round && !(each < QUICK_TRANSACTION_SECONDS))
         return true;
-    SliceOutcome outcome;
-    if (!driver_inspect(side->driver, side->run, &outcome, error))
+    if (!driver_inspect(side->driver, inspection_limit(round), side->run->plans, outcome, error))
         return false;
-    record_load(side->span, &outcome);
+    record_load(side->span, &outcome->load);
+    if (outcome->transactions > 0) {
+        span_add(side->span, METRIC_INSPECTED, outcome->transactions);
+        span_add(side->span, METRIC_CAUGHT_ERRORS, outcome->caught_errors);
+    }
     return true;
 }
 
-bool side_finish(Side *side, bool is_first_round, GError **error)
+bool side_finish(Side *side, const Round *round, bool is_first_round, GError **error)
 {
     wait_sampler_report(side->waits, side->span);
     if (side->command)
@@ -137,7 +156,8 @@ bool side_finish(Side *side, bool is_first_round, GError **error)
     else
         driver_report(side->driver, side->span);
     /* One more run of a step would change what the next one finds. */
-    if (side->driver && !side->step && !inspect(side, is_first_round, error))
+    InspectionOutcome inspected = {0};
+    if (side->driver && !side->step && !inspect(side, round, is_first_round, &inspected, error))
         return side_blame(side, error);
 
     if (!counters_note_processes(side->counters, error))
@@ -147,7 +167,13 @@ bool side_finish(Side *side, bool is_first_round, GError **error)
     if (!bystanders_stop(side->bystanders, error))
         return side_blame(side, error);
     g_clear_pointer(&side->bystanders, bystanders_free);
-    return counters_end(side->counters, side->run, side->span, error) || side_blame(side, error);
+    if (!counters_end(side->counters, side->run, side->span, error))
+        return side_blame(side, error);
+    /* If a SELECT's function wrote, the rows depend on how much load each side has had. */
+    if (inspected.rows_repeat && g_strcmp0(pairs_get(side->run->facts, FACT_WRITES), "no") == 0)
+        pairs_printf(side->run->facts, FACT_ROWS_DIGEST, "%016" G_GINT64_MODIFIER "x",
+                     inspected.rows_digest);
+    return true;
 }
 
 void side_drop_load(Side *side)

@@ -85,6 +85,9 @@ static ClientStatus finish(Client *client, Ending ending)
     client->transaction.ending = ending;
     client->transaction.ended_ns = client->now_ns;
     client->transaction.late = is_overdue(client);
+    client->transaction.rows = exchange_take_row_count(client->exchange);
+    if (client->assignment.caught)
+        caught_errors_end(client->assignment.caught, ending == ENDING_SUCCEEDED);
     if (client->target->workload->reconnect)
         exchange_disconnect(client->exchange);
     if (client->assignment.latencies)
@@ -167,6 +170,10 @@ static ClientStatus try_transaction(Client *client, GError **error)
             return CLIENT_BROKEN;
         client->now_ns = clock_now();
     }
+    exchange_take_row_count(client->exchange);
+    CaughtErrors *caught = client->assignment.caught;
+    if (caught && !caught_errors_begin(caught, exchange_connection(client->exchange), error))
+        return broken(client, error);
     return advance(client, error);
 }
 

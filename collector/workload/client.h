@@ -1,6 +1,7 @@
 /* One simulated user, taking one transaction at a time through its script, with retries. */
 #pragma once
 
+#include "collector/workload/caught_errors.h"
 #include "collector/workload/inspection.h"
 #include "collector/workload/latencies.h"
 
@@ -15,8 +16,9 @@ typedef struct {
     guint64 ticket;
     gint64 scheduled_ns;  /* under a fixed rate, when it is due; else now */
     gint64 deadline_ns;   /* for endless retries */
-    Latencies *latencies; /* these two may be NULL */
+    Latencies *latencies; /* these three may be NULL */
     Inspection *inspection;
+    CaughtErrors *caught;
 } Assignment;
 
 typedef struct Client Client;

@@ -2,7 +2,6 @@
 
 #include "collector/workload/clock.h"
 #include "collector/workload/team.h"
-#include "model/metrics.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -169,40 +168,67 @@ static GArray *inspection_tickets(const Target *target)
     return tickets;
 }
 
-static bool inspect_once(Driver *driver, Inspection *inspection, SliceOutcome *outcome,
-                         GError **error)
+/* One run of driver_inspect. */
+typedef struct {
+    Driver *driver;
+    CaughtErrors caught;
+    SliceOutcome *load;
+} Inspector;
+
+static bool inspect_ticket(Inspector *inspector, guint64 ticket, Inspection *inspection,
+                           GError **error)
 {
-    g_autoptr(GArray) tickets = inspection_tickets(&driver->target);
-    for (guint i = 0; i < tickets->len; i++) {
-        Shift shift = {.next_ticket = g_array_index(tickets, guint64, i),
-                       .end_ticket = g_array_index(tickets, guint64, i) + 1,
-                       .start_ns = clock_now(),
-                       .deadline_ns = NEVER,
-                       .abandoned = &driver->abandoned,
-                       .inspection = inspection};
-        TeamOutcome done;
-        if (!team_work(driver->workers[0].team, &shift, &done, error))
-            return false;
-        outcome->succeeded += done.succeeded;
-        outcome->failed += done.failed;
-    }
+    Shift shift = {.next_ticket = ticket,
+                   .end_ticket = ticket + 1,
+                   .start_ns = clock_now(),
+                   .deadline_ns = NEVER,
+                   .abandoned = &inspector->driver->abandoned,
+                   .inspection = inspection,
+                   .caught = &inspector->caught};
+    TeamOutcome done;
+    if (!team_work(inspector->driver->workers[0].team, &shift, &done, error))
+        return false;
+    inspector->load->succeeded += done.succeeded;
+    inspector->load->failed += done.failed;
     return true;
 }
 
-bool driver_inspect(Driver *driver, Run *run, SliceOutcome *outcome, GError **error)
+static bool inspect_scripts(Inspector *inspector, Inspection *inspection, GError **error)
 {
-    *outcome = (SliceOutcome){0};
-    Inspection first = {.program = driver->target.program, .plans = run->plans};
+    g_autoptr(GArray) tickets = inspection_tickets(&inspector->driver->target);
+    for (guint i = 0; i < tickets->len; i++)
+        if (!inspect_ticket(inspector, g_array_index(tickets, guint64, i), inspection, error))
+            return false;
+    return true;
+}
+
+bool driver_inspect(Driver *driver, Slice limit, Pairs *plans, InspectionOutcome *outcome,
+                    GError **error)
+{
+    const Target *target = &driver->target;
+    *outcome = (InspectionOutcome){0};
+    Inspector inspector = {.driver = driver, .load = &outcome->load};
+    Inspection first = {.program = target->program, .plans = plans};
     Inspection second = first;
-    if (!inspect_once(driver, &first, outcome, error))
+    if (!inspect_scripts(&inspector, &first, error))
         return false;
-    if (!program_only_reads(driver->target.program) || driver->target.workload->background->len > 0)
+    if (!caught_errors_start_counting(&inspector.caught))
         return true;
-    /* Rows that depend on now() or random() would differ between any two servers. */
-    if (!inspect_once(driver, &second, outcome, error))
+
+    gint64 deadline_ns = clock_now() + llround(limit.seconds * 1e9);
+    if (!inspect_scripts(&inspector, &second, error))
         return false;
-    if (first.rows == second.rows)
-        pairs_printf(run->facts, FACT_ROWS_DIGEST, "%016" G_GINT64_MODIFIER "x", first.rows);
+    /* Rows that depend on now() or random() would differ between any two servers. */
+    outcome->rows_repeat = program_only_reads(target->program) &&
+                           target->workload->background->len == 0 && first.rows == second.rows;
+    outcome->rows_digest = first.rows;
+
+    guint64 ticket = INSPECTION_TICKET + INSPECTION_DRAWS;
+    while (inspector.caught.transactions < limit.quota && clock_now() < deadline_ns)
+        if (!inspect_ticket(&inspector, ticket++, NULL, error))
+            return false;
+    outcome->transactions = inspector.caught.transactions;
+    outcome->caught_errors = inspector.caught.errors;
     return true;
 }
 

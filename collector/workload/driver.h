@@ -26,10 +26,19 @@ void driver_abandon(Driver *driver);
 /* Adds the latencies of the timed slices. */
 void driver_report(const Driver *driver, Span *span);
 
+typedef struct {
+    SliceOutcome load;
+    gint64 transactions; /* in which errors were counted; 0 where that would take too long */
+    gint64 caught_errors;
+    bool rows_repeat; /* the scripts only read, and returned the same rows twice */
+    guint64 rows_digest;
+} InspectionOutcome;
+
 /*
- * Runs each script once more, with the same values on every server, to add the plans of their
- * statements to the run and, if they only read and repeat themselves, FACT_ROWS_DIGEST.
+ * Runs each script twice more, to add the plans of its statements and digest its rows, and then
+ * more transactions up to the limit, to count caught errors. Every server gets the same tickets.
  */
-bool driver_inspect(Driver *driver, Run *run, SliceOutcome *outcome, GError **error);
+bool driver_inspect(Driver *driver, Slice limit, Pairs *plans, InspectionOutcome *outcome,
+                    GError **error);
 
 void driver_list_backends(const Driver *driver, GArray *pids);

@@ -19,6 +19,7 @@ struct Exchange {
     Action action;
     PGresult *rows;    /* held back until we know whether it is the last */
     PGresult *refusal; /* the first error */
+    gint64 rows_received;
 
     int syncs; /* sent and not yet answered */
     GQueue
@@ -78,6 +79,13 @@ PGconn *exchange_connection(const Exchange *exchange)
 const char *exchange_prepared_name(const Exchange *exchange, const Statement *statement)
 {
     return exchange->prepared[statement->index];
+}
+
+gint64 exchange_take_row_count(Exchange *exchange)
+{
+    gint64 rows = exchange->rows_received;
+    exchange->rows_received = 0;
+    return rows;
 }
 
 static ExchangeStatus lost(const Exchange *exchange, GError **error)
@@ -175,8 +183,10 @@ static bool copy_out(Exchange *exchange)
 {
     char *row = NULL;
     int size = 0;
-    while ((size = PQgetCopyData(exchange->connection, &row, 1)) > 0)
+    while ((size = PQgetCopyData(exchange->connection, &row, 1)) > 0) {
+        exchange->rows_received++;
         PQfreemem(row);
+    }
     exchange->awaited = size == 0 ? AWAIT_COPY_OUT : AWAIT_QUERY;
     return size != 0;
 }
@@ -194,6 +204,7 @@ static ExchangeStatus take_result(Exchange *exchange, PGresult *taken, GError **
         return EXCHANGE_BROKEN;
     switch (PQresultStatus(result)) {
     case PGRES_TUPLES_OK:
+        exchange->rows_received += PQntuples(result);
         exchange->rows = g_steal_pointer(&result);
         break;
     case PGRES_COPY_IN:

@@ -32,5 +32,8 @@ ExchangeStatus exchange_roll_back(Exchange *exchange, GError **error);
 /* With no request out, this only notices a lost connection, and is pending otherwise. */
 ExchangeStatus exchange_continue(Exchange *exchange, GError **error);
 
+/* How many rows have come since the last call, in results and by COPY. */
+gint64 exchange_take_row_count(Exchange *exchange);
+
 /* The name under which the statement is prepared on this connection, or NULL. */
 const char *exchange_prepared_name(const Exchange *exchange, const Statement *statement);

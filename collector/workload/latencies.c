@@ -24,6 +24,7 @@ struct Latencies {
     gint64 retried;
     gint64 skipped;
     gint64 late;
+    gint64 rows;
     GArray *scripts; /* Total, as are the next two */
     GArray *statements;
     GArray *ticks;
@@ -74,6 +75,7 @@ void latencies_add_transaction(Latencies *latencies, const Transaction *transact
         return;
     gint64 ns = transaction->ended_ns - transaction->began_ns;
     latencies->late += transaction->late;
+    latencies->rows += transaction->rows;
     latencies->latency_ns += ns;
     latencies->longest_ns = MAX(latencies->longest_ns, ns);
     latencies->histogram[histogram_bucket(ns)]++;
@@ -164,6 +166,8 @@ void latencies_report(const Latencies *latencies, double timed_seconds, Span *sp
     for (guint i = 0; i < HISTOGRAM_BUCKETS; i++)
         histogram[i] += latencies->histogram[i];
     report_ticks(latencies, timed_seconds, span);
-    if (latencies->program)
-        report_program(latencies, span);
+    if (!latencies->program)
+        return;
+    span_add(span, METRIC_ROWS_DELIVERED, latencies->rows);
+    report_program(latencies, span);
 }

@@ -14,6 +14,7 @@ typedef struct {
     gint64 began_ns; /* or when it should have, under a fixed rate */
     gint64 ended_ns;
     gint64 think_ns;
+    gint64 rows; /* delivered in its last try */
 } Transaction;
 
 typedef struct Latencies Latencies;

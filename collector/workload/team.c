@@ -107,12 +107,13 @@ static gint64 next_arrival(Team *team)
 static bool draw(Team *team, gint64 now_ns, Assignment *assignment)
 {
     Shift *shift = team->shift;
-    bool paced = team->target->workload->rate > 0 && !shift->inspection;
+    bool paced = team->target->workload->rate > 0 && !shift->caught;
     *assignment = (Assignment){
         .scheduled_ns = paced ? next_arrival(team) : now_ns,
         .deadline_ns = shift->deadline_ns == NEVER ? now_ns + RETRY_NS : shift->deadline_ns,
         .latencies = shift->timed ? team->latencies : NULL,
         .inspection = shift->inspection,
+        .caught = shift->caught,
     };
     if (*shift->abandoned || MAX(now_ns, assignment->scheduled_ns) >= shift->deadline_ns)
         return false;
@@ -216,7 +217,7 @@ bool team_work(Team *team, Shift *shift, TeamOutcome *outcome, GError **error)
     set_alarm(team, shift->start_ns + HEARTBEAT_NS);
 
     bool sound = true;
-    for (int i = 0; sound && i < (shift->inspection ? 1 : team->size); i++) {
+    for (int i = 0; sound && i < (shift->caught ? 1 : team->size); i++) {
         gint64 now_ns = clock_now();
         team->working++;
         team->outcome.busy_ns -= now_ns;

@@ -16,7 +16,8 @@ typedef struct {
 
     bool timed;
     double timed_seconds;   /* before this slice */
-    Inspection *inspection; /* or NULL; it takes just one client */
+    Inspection *inspection; /* or NULL */
+    CaughtErrors *caught;   /* NULL except in an inspection, which takes one client and no pacing */
 } Shift;
 
 /* One team's part of a slice. */

@@ -146,7 +146,7 @@ bool part_end(Part *part, Watcher *watcher G_GNUC_UNUSED, GError **error)
     if (is_restart(part))
         return true;
     if (!side->step->stopped)
-        return side_finish(side, false, error);
+        return side_finish(side, NULL, false, error);
     command_report(side->command, side->span);
     return server_start_again(side->target.server, NULL, error) || side_blame(side, error);
 }

@@ -3,6 +3,8 @@
 #include "collector/workload/driver.h"
 #include "model/metrics.h"
 
+#define INSPECTED 20
+
 /* One server for all the tests of a release. Each drive starts with empty tables. */
 static TestServer *running;
 static const Install *running_install;
@@ -12,6 +14,7 @@ typedef struct {
     Run *run;
     Span *span;
     SliceOutcome outcome;
+    InspectionOutcome inspected;
     GError *error;
 } Drive;
 
@@ -57,7 +60,8 @@ static Drive drive_slice(Workload options, const char *script, Slice slice)
     if (driver_run(driver, slice, &drive.outcome, &drive.error))
         driver_report(driver, drive.span);
     if (!drive.error && !slice.timed)
-        driver_inspect(driver, drive.run, &(SliceOutcome){0}, &drive.error);
+        driver_inspect(driver, (Slice){.quota = INSPECTED, .seconds = 60}, drive.run->plans,
+                       &drive.inspected, &drive.error);
     return drive;
 }
 
@@ -81,6 +85,7 @@ TEST(the_transactions_are_the_same_however_they_are_sent)
         assert_ok(done.error);
         assert_int_equal(done.outcome.succeeded, 60);
         assert_near(span_value(done.span, PREFIX_SCRIPT_COUNT "s.sql"), 60, 0);
+        assert_near(span_value(done.span, METRIC_ROWS_DELIVERED), 0, 0);
         const char *sum = sql("SELECT count(DISTINCT n) || ' ' || sum(n) FROM t");
         assert_true(g_str_has_prefix(sum, "60 "));
         assert_string_equal(sum, expected ? expected : sum);
@@ -113,6 +118,7 @@ TEST(pipelines_and_copies_go_through_even_when_large)
         drive((Workload){.clients = 2, .protocol = PROTOCOL_PREPARED}, script->str, 4);
     assert_ok(done.error);
     assert_string_equal(sql("SELECT sum(n) FROM t"), "8004");
+    assert_near(span_value(done.span, METRIC_ROWS_DELIVERED), 4 * 200001, 0);
 }
 
 #define CONFLICT                                                                                   \
@@ -131,6 +137,8 @@ TEST(conflicts_fail_or_are_retried_and_never_count_as_done)
     g_auto(Drive) retried = drive((Workload){.clients = 4, .max_tries = 1000}, CONFLICT, 40);
     assert_string_equal(sql("SELECT n FROM one"), "40");
     assert_true(span_value(retried.span, METRIC_RETRIED) > 0);
+    assert_near(span_value(retried.span, METRIC_ROWS_DELIVERED), 40, 0);
+    assert_near(span_value(failing.span, METRIC_ROWS_DELIVERED), failing.outcome.succeeded, 0);
     assert_true(span_value(retried.span, METRIC_THINK) >= 40 * 0.005);
 }
 
@@ -199,10 +207,40 @@ TEST(inspection_sees_the_sessions_plans_and_only_stable_rows)
         assert_ok(done.error);
         assert_int_equal(done.run->plans->count, 1);
         assert_contains(done.run->plans->items[0].value, "Seq Scan on pg_class");
-        assert_non_null(pairs_get(done.run->facts, FACT_ROWS_DIGEST));
+        assert_true(done.inspected.rows_repeat);
     }
     g_auto(Drive) random = drive_slice((Workload){0}, "SELECT random()", (Slice){.quota = 1});
-    assert_null(pairs_get(random.run->facts, FACT_ROWS_DIGEST));
+    assert_false(random.inspected.rows_repeat);
+}
+
+#define CATCHING(times, statement)                                                                 \
+    "DO $$ BEGIN FOR i IN 1.." #times " LOOP BEGIN " statement "; "                                \
+    "EXCEPTION WHEN division_by_zero THEN NULL; END; END LOOP; END $$;\n"
+
+TEST(inspection_counts_caught_errors_and_no_savepoints)
+{
+    const Workload *ways[] = {&(Workload){.clients = 2}, &(Workload){.reconnect = true},
+                              &(Workload){.protocol = PROTOCOL_PREPARED, .rate = 1000}};
+    for (size_t i = 0; i < G_N_ELEMENTS(ways); i++) {
+        g_auto(Drive) done =
+            drive_slice(*ways[i],
+                        "BEGIN;\nSAVEPOINT a;\nSAVEPOINT b;\nINSERT INTO t VALUES (1);\nROLLBACK "
+                        "TO a;\n" CATCHING(6, "PERFORM 1 / (i % 2)") "COMMIT;\nRESET ALL;",
+                        (Slice){.quota = 1});
+        assert_ok(done.error);
+        assert_int_equal(done.inspected.transactions, INSPECTED);
+        assert_int_equal(done.inspected.caught_errors, 3 * INSPECTED);
+    }
+}
+
+TEST(errors_are_not_counted_among_very_many_subtransactions)
+{
+    g_auto(Drive) done =
+        drive_slice((Workload){0}, CATCHING(2000, "INSERT INTO t VALUES (1)") "SELECT n FROM one;",
+                    (Slice){.quota = 1});
+    assert_ok(done.error);
+    assert_int_equal(done.inspected.transactions, 0);
+    assert_int_equal(done.run->plans->count, 1);
 }
 
 int main(void)
@@ -217,6 +255,8 @@ int main(void)
         cmocka_unit_test(at_a_fixed_rate_latency_counts_the_queue),
         cmocka_unit_test(a_script_that_sends_nothing_takes_real_time),
         cmocka_unit_test(inspection_sees_the_sessions_plans_and_only_stable_rows),
+        cmocka_unit_test(inspection_counts_caught_errors_and_no_savepoints),
+        cmocka_unit_test(errors_are_not_counted_among_very_many_subtransactions),
     };
     int failures = run_with_each_install(tests);
     test_server_free(running);
