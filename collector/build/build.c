@@ -4,11 +4,17 @@
 #include "collector/build/extensions.h"
 #include "collector/build/link_kit.h"
 #include "collector/build/patches.h"
+#include "collector/build/paths.h"
 #include "collector/build/prebuilt.h"
 #include "collector/build/repository.h"
 #include "collector/build/snapshot.h"
 #include "collector/build/workshop.h"
 #include "model/text.h"
+
+#include <stdlib.h>
+
+/* Count it up when an entry must hold more than it did. Ids stay, so that results still resume. */
+enum { ENTRY_VERSION = 2 };
 
 /* All that can be known of a build without compiling. It lives in the arena of `trees`. */
 typedef struct {
@@ -20,7 +26,14 @@ typedef struct {
     const GPtrArray *extensions; /* Extension */
     const char *server_id;
     const char *id; /* with the extensions */
+    const char
+        *entry; /* in the cache, once it is there; NULL for an install that is used in place */
 } Plan;
+
+static const char *entry_name(const Plan *plan, const char *id)
+{
+    return arena_printf(plan->trees->arena, "%s-%d", id, ENTRY_VERSION);
+}
 
 static const char *source_tree(Plan *plan, const Source *source, GError **error)
 {
@@ -112,7 +125,8 @@ const BuildPreview *build_preview(const Cache *cache, Arena *arena, const BuildS
     Plan plan = {.trees = trees};
     if (!trees || !make_plan(&plan, spec, error))
         return NULL;
-    g_autofree char *entry = g_build_filename(cache->root, "builds", plan.server_id, NULL);
+    g_autofree char *entry =
+        g_build_filename(cache->root, "builds", entry_name(&plan, plan.server_id), NULL);
     BuildPreview *preview = arena_make(arena, BuildPreview);
     *preview = (BuildPreview){
         .tree = arena_string(arena, plan.tree),
@@ -159,7 +173,8 @@ static bool build_server(const Plan *plan, const char *label, const char *draft,
 /* Returns the path of its cache entry. */
 static const char *provide_server(const Plan *plan, const char *label, GError **error)
 {
-    g_autoptr(CacheEntry) entry = cache_lock(plan->trees->cache, "builds", plan->server_id, error);
+    g_autoptr(CacheEntry) entry =
+        cache_lock(plan->trees->cache, "builds", entry_name(plan, plan->server_id), error);
     if (!entry)
         return NULL;
     if (cache_entry_exists(entry) ||
@@ -184,7 +199,7 @@ static bool add_extensions(const Plan *plan, const char *label, const char *serv
         const Extension *extension = plan->extensions->pdata[i];
         g_autofree char *name = g_path_get_basename(extension->place);
         g_message("Building %s for %s", name, label);
-        if (!extension_install(plan->trees, extension, installation, log, error)) {
+        if (!extension_install(plan->trees, extension, installation, draft, log, error)) {
             g_prefix_error(error, "could not build %s for %s: ", name, label);
             return false;
         }
@@ -192,22 +207,41 @@ static bool add_extensions(const Plan *plan, const char *label, const char *serv
     return true;
 }
 
-static const Installation *provide(const Plan *plan, const char *label, GError **error)
+static const Installation *provide(Plan *plan, const char *label, GError **error)
 {
     bool extended = plan->extensions->len > 0;
     if (plan->prebuilt && !extended &&
         prebuilt_is_open_to_worker(plan->trees->git.guardian, plan->prebuilt))
         return plan->prebuilt;
     const char *server = provide_server(plan, label, error);
+    plan->entry = server;
     if (!server || !extended)
         return server ? installed_under(plan, server, error) : NULL;
 
-    g_autoptr(CacheEntry) entry = cache_lock(plan->trees->cache, "builds", plan->id, error);
+    g_autoptr(CacheEntry) entry =
+        cache_lock(plan->trees->cache, "builds", entry_name(plan, plan->id), error);
     bool ready = entry && (cache_entry_exists(entry) ||
                            (cache_entry_begin(entry, error) &&
                             add_extensions(plan, label, server, entry->draft, error) &&
                             cache_entry_publish(entry, error)));
-    return ready ? installed_under(plan, entry->path, error) : NULL;
+    if (!ready)
+        return NULL;
+    plan->entry = arena_string(plan->trees->arena, entry->path);
+    return installed_under(plan, plan->entry, error);
+}
+
+/* pg_config resolves some links in the cache's path, and a layout needs one spelling of it. */
+static void find_link_kit(Arena *arena, const char *entry, Install *install)
+{
+    g_autofree char *real = realpath(entry, NULL);
+    g_autofree char *libraries = realpath(install->pkglibdir, NULL);
+    if (!real || !libraries || !path_is_within(libraries, real) ||
+        !path_holds(entry, LINK_KIT_COMMANDS, G_FILE_TEST_IS_DIR))
+        return;
+    install->pkglibdir = arena_printf(arena, "%s%s", entry, libraries + strlen(real));
+    install->link_kit = arena_printf(arena, "%s/" LINK_KIT, entry);
+    install->links_server =
+        path_holds(entry, LINK_KIT_COMMANDS "/" LINK_KIT_SERVER, G_FILE_TEST_EXISTS);
 }
 
 static void record_facts(const Plan *plan, const BuildSpec *spec, Pairs *facts)
@@ -253,16 +287,14 @@ const Install *build_install(const Cache *cache, Arena *arena, const BuildSpec *
                    .facts = pairs_new(arena)},
         .bindir = arena_string(arena, installation->bindir),
         .libdir = arena_string(arena, installation->libdir),
+        .pkglibdir = arena_string(arena, installation->pkglibdir),
         .sharedir = arena_string(arena, installation->sharedir),
         .major = installation->major,
         .tree = arena_string(arena, plan.tree),
     };
     install->server = arena_printf(arena, "%s/postgres", install->bindir);
-    if (plan.tree && g_str_has_suffix(install->bindir, INSTALL_PREFIX "/bin")) {
-        int top = (int)(strlen(install->bindir) - strlen(INSTALL_PREFIX "/bin"));
-        const char *kit = arena_printf(arena, "%.*s/" LINK_KIT, top, install->bindir);
-        install->link_kit = g_file_test(kit, G_FILE_TEST_IS_DIR) ? kit : NULL;
-    }
+    if (plan.entry)
+        find_link_kit(arena, plan.entry, install);
     pairs_set_all(install->record.facts, installation->facts);
     record_facts(&plan, spec, install->record.facts);
     return install;

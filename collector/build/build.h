@@ -9,9 +9,11 @@ typedef struct {
     BuildRecord record;
     const char *bindir;
     const char *libdir; /* for LD_LIBRARY_PATH, since installs are moved; NULL if not needed */
+    const char *pkglibdir;
     const char *sharedir;
     const char *server;   /* the program to start */
-    const char *link_kit; /* for layout.h; NULL if the server cannot be linked again */
+    const char *link_kit; /* for layout.h; NULL if nothing can be linked again */
+    bool links_server;    /* the kit holds the server, and not only extensions */
     int major;            /* such as 15 */
     const char *tree; /* its patched source, in the cache's git store; NULL if it came prebuilt */
 } Install;

@@ -1,5 +1,6 @@
 #include "collector/build/extensions.h"
 
+#include "collector/build/link_kit.h"
 #include "collector/build/snapshot.h"
 #include "collector/build/toolchain.h"
 
@@ -192,7 +193,7 @@ static const char *compiler_override(const Installation *installation)
 }
 
 bool extension_install(Trees *trees, const Extension *extension, const Installation *installation,
-                       BuildLog *log, GError **error)
+                       const char *entry, BuildLog *log, GError **error)
 {
     g_autoptr(CacheEntry) scratch = cache_lock(trees->cache, "workshop", "extension", error);
     if (!scratch || !cache_entry_begin(scratch, error) ||
@@ -212,13 +213,22 @@ bool extension_install(Trees *trees, const Extension *extension, const Installat
         g_strdupv((char **)common), "PATH",
         arena_printf(arena, "%s:%s", installation->bindir, g_getenv("PATH")), TRUE);
     const char *pg_config = arena_printf(arena, "PG_CONFIG=%s/pg_config", installation->bindir);
+    const char *const *variables =
+        ARGV("USE_PGXS=1", "with_llvm=no", pg_config, compiler_override(installation));
     for (const char *const *target = ARGV("all", "install"); *target; target++) {
-        Launch make = {.argv = ARGV("make", "-s", toolchain_jobs(arena), *target, "USE_PGXS=1",
-                                    "with_llvm=no", pg_config, compiler_override(installation)),
+        Launch make = {.argv = ARGV("make", "-s", toolchain_jobs(arena), *target, variables[0],
+                                    variables[1], variables[2], variables[3]),
                        .environment = (const char *const *)environment,
                        .directory = directory};
         if (!build_log_run(log, make, error))
             return false;
     }
-    return true;
+    BuildDirectory build = {.guardian = trees->git.guardian,
+                            .path = directory,
+                            .name = extension->tree,
+                            .variables = variables,
+                            .environment = (const char *const *)environment,
+                            .entry = entry,
+                            .pkglibdir = installation->pkglibdir};
+    return link_kit_add_libraries(&build, ".", error);
 }

@@ -17,6 +17,6 @@ typedef struct {
 const GPtrArray *extensions_plan(Trees *trees, const GPtrArray *wanted, const char *tree,
                                  const Installation *prebuilt, GError **error);
 
-/* Builds it and installs it into `installation`, which must be a copy of our own. */
+/* Builds it, and adds it to `installation` and its link kit, which lie in our draft of `entry`. */
 bool extension_install(Trees *trees, const Extension *extension, const Installation *installation,
-                       BuildLog *log, GError **error);
+                       const char *entry, BuildLog *log, GError **error);

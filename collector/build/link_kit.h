@@ -1,21 +1,40 @@
-/* What it takes to link a server again: its objects, the command, and objects that are only
- * padding. */
+/*
+ * What it takes to link a build's server and libraries again: their objects, their commands, and
+ * objects that are only padding.
+ */
 #pragma once
 
 #include "collector/process/child.h"
 
-/* Inside a build's cache entry. The last two are relative to the first. */
+/* Inside a build's cache entry. Each command is in a file with the name of what it links. */
 #define LINK_KIT "link"
-#define LINK_KIT_DIRECTORY "src/backend" /* where the command runs */
-#define LINK_KIT_COMMAND "command"
+#define LINK_KIT_COMMANDS LINK_KIT "/commands"
+#define LINK_KIT_SERVER "postgres"
 
 /* Padding number n is n times the step, which is the usual alignment of functions. */
 enum { PADDINGS = 16, PADDING_STEP = 16 };
-#define PADDING_FORMAT "padding%d.o"
+#define PADDING_FORMAT LINK_KIT "/padding%d.o"
+
+/* A directory in which make has built and installed something. */
+typedef struct {
+    Guardian *guardian;
+    const char *path;             /* with its links resolved */
+    const char *name;             /* under which the kit keeps its files */
+    const char *const *variables; /* that make was given on its command line; or NULL */
+    const char *const *environment;
+    const char *entry;     /* the draft of the cache entry that it was installed into */
+    const char *pkglibdir; /* of that install */
+} BuildDirectory;
 
 /*
- * Saves it from a finished build directory. Saves nothing where a new link would not be quick or
- * would not keep the order of the objects, as with link-time optimization.
+ * Each deletes what it adds from the build directory, to learn from make how that is linked. They
+ * add nothing where a new link would not be quick or would not keep the order of the objects, as
+ * with link-time optimization.
  */
-bool link_kit_save(Guardian *guardian, const char *build_directory, const char *const *environment,
-                   const char *entry, GError **error);
+bool link_kit_add_server(const BuildDirectory *build, GError **error);
+
+/*
+ * Adds the installed libraries whose paths in the directory match the regular expression. One is
+ * left out unless the kit's command gives the very file that was installed.
+ */
+bool link_kit_add_libraries(const BuildDirectory *build, const char *pattern, GError **error);

@@ -8,6 +8,12 @@
 #include <string.h>
 #include <unistd.h>
 
+/*
+ * The libraries that the server loads: languages, stemmers, JIT and replication. Those that convert
+ * encodings are two dozen, which would double the time of each round's linking.
+ */
+#define SERVER_LIBRARIES "^src/(pl|backend)/(?!utils/mb/)"
+
 typedef struct {
     Trees *trees;
     Arena *arena;
@@ -109,12 +115,24 @@ static bool relink_if_needed(const Workshop *shop, GError **error)
            make(shop, "all", NULL, error);
 }
 
+static bool save_link_kit(const Workshop *shop, const char *destination, GError **error)
+{
+    BuildDirectory build = {.guardian = shop->trees->git.guardian,
+                            .path = shop->directory,
+                            .name = "server",
+                            .environment = shop->environment,
+                            .entry = destination,
+                            .pkglibdir =
+                                arena_printf(shop->arena, "%s" INSTALL_PREFIX "/lib", destination)};
+    return link_kit_add_server(&build, error) &&
+           link_kit_add_libraries(&build, SERVER_LIBRARIES, error);
+}
+
 static bool compile(const Workshop *shop, const char *destination, GError **error)
 {
     return make(shop, "all", NULL, error) && relink_if_needed(shop, error) &&
            make(shop, "install", arena_printf(shop->arena, "DESTDIR=%s", destination), error) &&
-           link_kit_save(shop->trees->git.guardian, shop->directory, shop->environment, destination,
-                         error) &&
+           save_link_kit(shop, destination, error) &&
            g_file_set_contents(shop->linked_path, "linked\n", -1, error);
 }
 

@@ -1,6 +1,7 @@
 unit_test(builder builds fixture.c)
 unit_test(builder excerpts fixture.c)
 unit_test(builder extensions fixture.c)
+unit_test(builder layout fixture.c)
 unit_test(builder patches fixture.c)
 unit_test(builder paths fixture.c)
 unit_test(builder sources fixture.c)
