@@ -7,6 +7,7 @@
 #include "engine/sitting.h"
 #include "engine/sources.h"
 #include "engine/twins.h"
+#include "engine/widening.h"
 #include "model/metrics.h"
 #include "model/step.h"
 
@@ -24,17 +25,29 @@ typedef struct {
     int suspends_in_a_row;
 
     GPtrArray *group; /* that the rest are for */
+    Sources *sources;
+    bool wide;
     Claim *claim;
     Stage *stage;
-    Sources *sources;
 } Local;
+
+/* How a round is measured. A group's first round is a trial of it. */
+typedef struct {
+    ModeChoice mode;
+    const char *widened; /* why, or NULL */
+} Method;
+
+static void leave_stage(Local *local)
+{
+    g_clear_pointer(&local->stage, stage_free);
+    g_clear_pointer(&local->claim, claim_free);
+}
 
 static void leave_group(Local *local)
 {
+    leave_stage(local);
     g_clear_pointer(&local->group, g_ptr_array_unref);
-    g_clear_pointer(&local->stage, stage_free);
     g_clear_pointer(&local->sources, sources_free);
-    g_clear_pointer(&local->claim, claim_free);
 }
 
 static bool enter_group(Local *local, const GPtrArray *group, GError **error)
@@ -45,23 +58,35 @@ static bool enter_group(Local *local, const GPtrArray *group, GError **error)
     leave_group(local);
     if (!preparation_ready(local->preparation, group, error))
         return false;
-    /* A job on a cluster has its node to itself. */
-    if (!local->spec->cluster &&
-        !(local->claim = places_claim(local->spec, group, local->preparation->cells, error)))
-        return false;
     local->group = g_ptr_array_new();
     g_ptr_array_extend(local->group, (GPtrArray *)group, NULL, NULL);
-    local->stage =
-        stage_new(local->cache, local->spec, group, local->preparation->cells, local->symbols);
     local->sources = sources_new();
     return true;
 }
 
-static Round *begin_round(const Local *local, const RoundRequest *request, ModeChoice choice)
+static bool enter_stage(Local *local, bool wide, GError **error)
+{
+    if (local->stage && local->wide == wide)
+        return true;
+    leave_stage(local);
+    const Spec *spec = local->spec;
+    Prepared *all = local->preparation->cells;
+    /* A job on a cluster has its node to itself. */
+    if (spec->cluster ? !places_choose(spec, local->group, wide, all, error)
+                      : !(local->claim = places_claim(spec, local->group, wide, all, error)))
+        return false;
+    local->wide = wide;
+    local->stage = stage_new(local->cache, spec, local->group, all, local->symbols);
+    return true;
+}
+
+static Round *begin_round(const Local *local, const RoundRequest *request, Method method)
 {
     Round *round = round_begun(request->number, local->machine);
-    pairs_set(round->facts, FACT_MODE, mode_names[choice.mode]);
-    pairs_set(round->facts, FACT_MODE_REASON, choice.reason);
+    pairs_set(round->facts, FACT_MODE, mode_names[method.mode.mode]);
+    pairs_set(round->facts, FACT_MODE_REASON, method.mode.reason);
+    if (method.widened)
+        pairs_set(round->facts, FACT_PLACEMENT_REASON, method.widened);
     stage_describe(local->stage, round->facts);
     for (guint i = 0; i < local->stage->cells->len; i++) {
         const Prepared *prepared = local->stage->cells->pdata[i];
@@ -75,7 +100,7 @@ static Round *begin_round(const Local *local, const RoundRequest *request, ModeC
 static bool measure_batch(Local *local, const RoundRequest *request, ModeChoice choice,
                           const Batch *batch, Round *round, GError **error)
 {
-    Precedent precedent = {0};
+    Precedent precedent = {.only_reads = batch->only_reads};
     SittingPlan plan = {.round = round,
                         .count = choice.mode == MODE_SLICED ? batch->count : 1,
                         .pacer = batch->pacer,
@@ -107,30 +132,13 @@ static bool measure(Local *local, const RoundRequest *request, ModeChoice choice
 /* A trial that fails is no round, but its load counts against the time. */
 static void charge_trial(Round *round, const Round *trial)
 {
-    for (guint i = 0; i < round->runs->len; i++) {
+    for (guint i = 0; i < MIN(round->runs->len, trial->runs->len); i++) {
         const GPtrArray *spans = ((const Run *)round->runs->pdata[i])->spans;
         const GPtrArray *tried = ((const Run *)trial->runs->pdata[i])->spans;
         for (guint j = 0; j < MIN(spans->len, tried->len); j++)
             span_add(spans->pdata[j], METRIC_LOAD_SECONDS,
                      span_value_or_zero(tried->pdata[j], METRIC_LOAD_SECONDS));
     }
-}
-
-/* Returns the round, whether or not it fails. */
-static Round *measure_in_a_fitting_mode(Local *local, const RoundRequest *request, GError **error)
-{
-    ModeChoice choice = mode_choose(local->stage, request);
-    g_autoptr(Round) first = begin_round(local, request, choice);
-    bool sound = measure(local, request, choice, first, error);
-    const char *objection = sound && choice.on_trial ? mode_objection(local->stage, first) : NULL;
-    if (!objection)
-        return g_steal_pointer(&first);
-    g_message("Measuring one server at a time, because %s", objection);
-    choice = (ModeChoice){MODE_SERIAL, objection, false};
-    Round *second = begin_round(local, request, choice);
-    measure(local, request, choice, second, error);
-    charge_trial(second, first);
-    return second;
 }
 
 static void note_disturbance(Round *round, Disturbance disturbance)
@@ -148,7 +156,7 @@ static Round *discard_suspended(Local *local, Round *round, double seconds, GErr
 {
     g_clear_error(error);
     round->discarded =
-        arena_printf(round->arena, "tpsdiff or the machine was suspended for %.0f s", seconds);
+        arena_printf(round->arena, "tpsdiff or the machine was suspended for %.1f s", seconds);
     if (++local->suspends_in_a_row < MOST_SUSPENDS_IN_A_ROW)
         g_warning("%s; measuring that round again", round->discarded);
     else
@@ -156,12 +164,18 @@ static Round *discard_suspended(Local *local, Round *round, double seconds, GErr
     return round;
 }
 
-static Round *measure_round(Local *local, const RoundRequest *request, GError **error)
+static Round *measure_watched(Local *local, const RoundRequest *request, Method method,
+                              GError **error)
 {
+    if (!enter_stage(local, method.widened != NULL, error))
+        return round_discard(round_begun(request->number, local->machine), NULL, *error);
     local->stage->failed = NULL;
     Surroundings *surroundings = surroundings_watch(local->cache->guardian);
-    Round *round = measure_in_a_fitting_mode(local, request, error);
+    Round *round = begin_round(local, request, method);
+    measure(local, request, method.mode, round, error);
     Disturbance disturbance = surroundings_end(surroundings);
+    if (disturbance.suspended_seconds > 0 || *error)
+        stage_forget_paces(local->stage);
     /* The pause is in one side's time, and may have looked like a hang. */
     if (disturbance.suspended_seconds > 0 && (!*error || error_is(*error, ERROR_HUNG)))
         return discard_suspended(local, round, disturbance.suspended_seconds, error);
@@ -169,7 +183,39 @@ static Round *measure_round(Local *local, const RoundRequest *request, GError **
     if (*error)
         return round_discard(round, local->stage->failed, *error);
     note_disturbance(round, disturbance);
-    sources_attach(local->sources, local->stage, round, !request->previous);
+    return round;
+}
+
+/* Returns whether the trial calls for another method. On more CPUs, slices get a new trial. */
+static bool revise(const Local *local, const RoundRequest *request, const Round *trial,
+                   Method *method)
+{
+    if (!method->widened && (method->widened = widening_after_trial(local->spec, request, trial))) {
+        g_message("Giving the servers more CPUs, because %s", method->widened);
+        method->mode = mode_choose(local->preparation, request);
+        return true;
+    }
+    const char *objection = method->mode.on_trial ? mode_objection(local->stage, trial) : NULL;
+    if (objection) {
+        g_message("Measuring one server at a time, because %s", objection);
+        method->mode = (ModeChoice){MODE_SERIAL, objection, false};
+    }
+    return objection != NULL;
+}
+
+static Round *measure_round(Local *local, const RoundRequest *request, GError **error)
+{
+    Method method = {mode_choose(local->preparation, request),
+                     widening_choose(local->spec, request)};
+    Round *round = measure_watched(local, request, method, error);
+    while (round && !round->discarded && !request->previous &&
+           revise(local, request, round, &method)) {
+        g_autoptr(Round) trial = round;
+        if ((round = measure_watched(local, request, method, error)))
+            charge_trial(round, trial);
+    }
+    if (round && !round->discarded)
+        sources_attach(local->sources, local->stage, round, !request->previous);
     return round;
 }
 

@@ -11,7 +11,7 @@ typedef struct {
 } ModeChoice;
 
 /* A group keeps the mode of its earlier rounds. */
-ModeChoice mode_choose(const Stage *stage, const RoundRequest *request);
+ModeChoice mode_choose(const Preparation *preparation, const RoundRequest *request);
 
 /* Why slices would mislead, or NULL. It never looks at which side was faster. */
 const char *mode_objection(const Stage *stage, const Round *trial);

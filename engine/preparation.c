@@ -43,7 +43,7 @@ static bool check_all(const Cache *cache, Arena *arena, const Spec *spec, Prepar
             return false;
     }
     for (guint i = 0; i < spec->groups->len; i++)
-        if (!places_choose(spec, spec->groups->pdata[i], all, error))
+        if (!places_choose(spec, spec->groups->pdata[i], false, all, error))
             return false;
     /* Of a history, only the ends must be sound. */
     for (guint i = 0; i < spec->groups->len; i++)
@@ -175,6 +175,5 @@ bool preparation_ready(Preparation *preparation, const GPtrArray *group, GError 
         if (!prepare_build(preparation, &preparation->cells[((const Cell *)group->pdata[i])->index],
                            error))
             return false;
-    return places_choose(preparation->spec, group, preparation->cells, error) &&
-           prepare_data(preparation, group, error);
+    return prepare_data(preparation, group, error);
 }

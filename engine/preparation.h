@@ -28,7 +28,7 @@ Preparation *preparation_new(const Cache *cache, const Spec *spec, Observations 
                              GError **error);
 
 /*
- * Builds, loads and places cells that are to be measured side by side. Fails if a build is no
+ * Builds and loads cells that are to be measured side by side. Fails if a build is no
  * longer the one that earlier rounds measured.
  */
 bool preparation_ready(Preparation *preparation, const GPtrArray *group, GError **error);

@@ -34,16 +34,17 @@ static gint64 least_quota(const Workload *workload)
     return (gint64)workload->clients * (workload->reconnect ? RECONNECTS_PER_SLICE : 1);
 }
 
-static Batch *new_batch(Arena *arena, guint count, Pacer *pacer)
+static Batch *new_batch(Arena *arena, Batch model)
 {
     Batch *batch = arena_make(arena, Batch);
-    *batch = (Batch){count, arena_keep(arena, g_new0(guint, count), g_free), pacer};
+    *batch = model;
+    batch->order = arena_keep(arena, g_new0(guint, model.count), g_free);
     return batch;
 }
 
 static Batch *batch_of(const Stage *stage, const GPtrArray *group, GPtrArray *cells, Mode mode)
 {
-    Batch *batch = new_batch(stage->arena, cells->len, NULL);
+    Batch *batch = new_batch(stage->arena, (Batch){.count = cells->len, .only_reads = true});
     if (mode == MODE_SLICED)
         batch->pacer = arena_keep(
             stage->arena,
@@ -56,8 +57,12 @@ static Batch *batch_of(const Stage *stage, const GPtrArray *group, GPtrArray *ce
         if (batch->pacer)
             pacer_set_clients(batch->pacer, side, cell->workload.clients,
                               least_quota(&cell->workload));
+        const Program *program = ((const Prepared *)stage->cells->pdata[i])->program;
+        batch->only_reads &= program && program_only_reads(program);
         batch->order[side++] = i;
     }
+    if (batch->pacer && batch->only_reads)
+        pacer_note_only_reads(batch->pacer);
     return batch;
 }
 
@@ -92,6 +97,12 @@ Stage *stage_new(const Cache *cache, const Spec *spec, const GPtrArray *group, c
     return stage;
 }
 
+void stage_forget_paces(Stage *stage)
+{
+    for (guint i = 0; i < stage->sliced->len; i++)
+        pacer_forget(((Batch *)stage->sliced->pdata[i])->pacer);
+}
+
 GPtrArray *stage_batches(const Stage *stage, Arena *arena, Mode mode, guint64 seed, int round)
 {
     const GPtrArray *batches = mode == MODE_SLICED ? stage->sliced : stage->serial;
@@ -100,7 +111,7 @@ GPtrArray *stage_batches(const Stage *stage, Arena *arena, Mode mode, guint64 se
     GPtrArray *ordered = arena_list(arena);
     for (guint i = 0; i < batches->len; i++) {
         const Batch *batch = batches->pdata[order[i]];
-        Batch *shuffled = new_batch(arena, batch->count, batch->pacer);
+        Batch *shuffled = new_batch(arena, *batch);
         schedule_order(batch->count, seed + order[i], round, shuffled->order);
         for (guint j = 0; j < batch->count; j++)
             shuffled->order[j] = batch->order[shuffled->order[j]];

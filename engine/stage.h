@@ -12,6 +12,7 @@ typedef struct {
     guint count;
     guint *order; /* their positions in the stage, as they come in this round */
     Pacer *pacer; /* whose sides are in the stage's order; NULL in serial mode */
+    bool only_reads;
 } Batch;
 
 typedef struct {
@@ -33,6 +34,9 @@ typedef struct {
 Stage *stage_new(const Cache *cache, const Spec *spec, const GPtrArray *group, const Prepared *all,
                  Symbols *symbols);
 void stage_free(Stage *stage);
+
+/* After a round that was discarded, whose rates say nothing of the next one's. */
+void stage_forget_paces(Stage *stage);
 
 /* Batch. Their order and that within each are random, and reversed in the next round. */
 GPtrArray *stage_batches(const Stage *stage, Arena *arena, Mode mode, guint64 seed, int round);

@@ -5,6 +5,8 @@
 #define SERVER_CPUS_PER_THREAD 8
 /* With fewer, a core for the driver would leave the servers one, and no concurrency. */
 #define CORES_TO_SEPARATE 3
+/* With fewer, workers and commands need the cores that we would keep for ourselves. */
+#define CORES_TO_SPARE_ONE 5
 
 char *cpu_list_text(const cpu_set_t *cpus)
 {
@@ -160,13 +162,19 @@ static int cores_for_driver(const PlacementRequest *request, const GArray *cores
     return (int)count;
 }
 
+static int server_cpus_wanted(const PlacementRequest *request)
+{
+    return request->has_command ? CPU_SETSIZE : MAX(request->clients, 1) + request->workers;
+}
+
 /* `cores` are those that neither the user's lists nor housekeeping have a claim on. */
-static void place(const PlacementRequest *request, GArray *cores, Placement *placement)
+static void place(const PlacementRequest *request, GArray *cores, bool needs_all,
+                  Placement *placement)
 {
     int driver_cores = request->clients > 1 ? (int)cores->len : 0;
     if (!request->server_cpus) {
-        driver_cores = cores_for_driver(request, cores);
-        placement->server = cores->len > 0 ? take_cpus(cores, MAX(request->clients, 1),
+        driver_cores = needs_all || request->has_command ? 0 : cores_for_driver(request, cores);
+        placement->server = cores->len > 0 ? take_cpus(cores, server_cpus_wanted(request),
                                                        (int)cores->len - driver_cores)
                                            : placement->client;
     }
@@ -189,7 +197,9 @@ static bool choose_among(const PlacementRequest *request, const GArray *usable,
 
     int node = remove_cores(cores, &placement->server);
     int client_node = remove_cores(cores, &placement->client);
-    bool has_spare = cores->len > (request->server_cpus ? 0 : 1);
+    bool needs_all = (request->workers > 0 || request->has_command) && !request->server_cpus &&
+                     cores->len < CORES_TO_SPARE_ONE;
+    bool has_spare = !needs_all && cores->len > (request->server_cpus ? 0 : 1);
     if (has_spare) {
         placement->spare = core_at(cores, 0)->cpus;
         g_array_remove_index(cores, 0);
@@ -198,7 +208,7 @@ static bool choose_among(const PlacementRequest *request, const GArray *usable,
         node = client_node >= 0 ? client_node : largest_node(cores);
     g_array_sort_with_data(cores, compare_by_node, GINT_TO_POINTER(node));
 
-    place(request, cores, placement);
+    place(request, cores, needs_all, placement);
     if (!has_spare)
         placement->spare = placement->client;
     return true;

@@ -7,6 +7,8 @@
 
 typedef struct {
     int clients;
+    int workers;             /* more processes that work for them, and each want a CPU */
+    bool has_command;        /* a shell command, which may use all CPUs, shares the servers' */
     int threads;             /* of the driver; 0 to have it chosen */
     const char *server_cpus; /* the user's lists, such as "2-5,8", or NULL */
     const char *client_cpus;

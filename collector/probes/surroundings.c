@@ -4,6 +4,8 @@
 
 #include <math.h>
 #include <sched.h>
+#include <signal.h>
+#include <stdatomic.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -29,6 +31,13 @@ struct Surroundings {
     GThread *heart;
     double longest_gap;
 };
+
+static atomic_bool was_continued;
+
+static void note_continued(int number G_GNUC_UNUSED)
+{
+    was_continued = true;
+}
 
 static double seconds_on(clockid_t clock)
 {
@@ -79,6 +88,10 @@ Surroundings *surroundings_watch(const Guardian *guardian)
     Surroundings *surroundings = g_new(Surroundings, 1);
     *surroundings = (Surroundings){.guardian = guardian, .end = g_async_queue_new()};
     sched_getaffinity(0, sizeof surroundings->cpus, &surroundings->cpus);
+    /* A stop by a signal is known for certain, however short it was. */
+    was_continued = false;
+    sigaction(SIGCONT, &(struct sigaction){.sa_handler = note_continued, .sa_flags = SA_RESTART},
+              NULL);
     surroundings->first = take_reading(surroundings);
     surroundings->heart = g_thread_new("heartbeat", beat, surroundings);
     return surroundings;
@@ -95,5 +108,5 @@ Disturbance surroundings_end(Surroundings *surroundings)
     g_free(surroundings);
     return (Disturbance){.other_load = (last.others - first.others) / (last.all - first.all),
                          .stolen = (last.stolen - first.stolen) / (last.all - first.all),
-                         .suspended_seconds = gap >= SUSPENDED_SECONDS ? gap : 0};
+                         .suspended_seconds = was_continued || gap >= SUSPENDED_SECONDS ? gap : 0};
 }

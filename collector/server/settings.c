@@ -9,6 +9,8 @@
 #define INITDB_MAX_CONNECTIONS 100
 #define INITDB_SHARED_BUFFERS "128MB"
 #define BLOCK_BYTES 8192
+#define DEFAULT_WORKER_PROCESSES 8
+#define DEFAULT_IO_WORKERS 3
 
 static const char *const reserved[] = {
     "listen_addresses",
@@ -117,6 +119,22 @@ double settings_buffer_bytes(const Pairs *settings)
     double number = g_ascii_strtod(value ? value : INITDB_SHARED_BUFFERS, &unit);
     int power = name_index(units, unit + strspn(unit, " "));
     return number * (power < 0 ? BLOCK_BYTES : pow(1024, power));
+}
+
+static int count_of(const Pairs *settings, const char *name, int by_default)
+{
+    const char *value = pairs_get(settings, name);
+    gint64 count = value ? g_ascii_strtoll(value, NULL, 0) : by_default;
+    return (int)CLAMP(count, 0, G_MAXINT16);
+}
+
+/* A session can raise every other limit on parallel workers. */
+int settings_most_workers(const Pairs *settings)
+{
+    g_autoptr(Arena) arena = arena_new();
+    const Pairs *given = respelled(arena, settings);
+    return count_of(given, "max_worker_processes", DEFAULT_WORKER_PROCESSES) +
+           count_of(given, "io_workers", DEFAULT_IO_WORKERS);
 }
 
 int workload_connections(const Workload *workload)

@@ -15,6 +15,9 @@ bool settings_turn_off(const Pairs *settings, const char *name);
 /* The size of shared_buffers, as far as it can be told. */
 double settings_buffer_bytes(const Pairs *settings);
 
+/* The most parallel workers and I/O workers that can run at once. */
+int settings_most_workers(const Pairs *settings);
+
 /* How many connections the workload holds open, with a few for our probes. */
 int workload_connections(const Workload *workload);
 

@@ -6,8 +6,13 @@
 #define DEFAULT_SHORTEST_MS 3
 #define LONGEST_SLICE_SECONDS 0.5
 #define TOLERATED_IDLE_SHARE 0.02
-/* Rates are averaged over about this long, so that one stall cannot unbalance the quotas. */
+/* Rates are averaged over about this long. */
 #define MEMORY_SECONDS 0.5
+/* However long a slice stalls, it weighs no more in a rate than this many that went as planned. */
+#define HEAVIEST_SLICE 10
+/* Up to these ratios of their rates, sides do the same work. Writing ages a side's data. */
+#define SAME_WORK_RATIO_READING 2
+#define SAME_WORK_RATIO_WRITING 50
 #define SLICES_TO_LENGTHEN 4
 #define SLICES_TO_SHORTEN 64
 
@@ -17,6 +22,8 @@ typedef struct {
     gint64 quota;
     double transactions; /* these two fade */
     double seconds;
+    double total_seconds;
+    double latest_rate;
 
     /* At the present length of slices. */
     int slices;
@@ -28,6 +35,8 @@ struct Pacer {
     Pace *paces;
     guint sides;
     bool concurrent; /* some side has several clients, so slices have edges */
+    double same_work_ratio;
+    double planned_seconds; /* for the slowest side's slices under the present quotas */
     double slice_seconds;
     double shortest_seconds;
     double longest_seconds;
@@ -42,6 +51,8 @@ Pacer *pacer_new(guint sides, int clients, gint64 least_quota, double round_seco
     *pacer = (Pacer){
         .paces = g_new0(Pace, sides),
         .sides = sides,
+        .same_work_ratio = SAME_WORK_RATIO_WRITING,
+        .planned_seconds = shortest,
         .slice_seconds = shortest,
         .shortest_seconds = shortest,
         .longest_seconds = MAX(shortest, MIN(round_seconds / 2, LONGEST_SLICE_SECONDS)),
@@ -60,6 +71,18 @@ void pacer_set_clients(Pacer *pacer, guint side, int clients, gint64 least_quota
         pacer->concurrent = true;
         pacer->edges = EDGES_UNKNOWN;
     }
+}
+
+void pacer_note_only_reads(Pacer *pacer)
+{
+    pacer->same_work_ratio = SAME_WORK_RATIO_READING;
+}
+
+void pacer_forget(Pacer *pacer)
+{
+    pacer->planned_seconds = pacer->slice_seconds = pacer->shortest_seconds;
+    for (guint i = 0; i < pacer->sides; i++)
+        pacer_set_clients(pacer, i, pacer->paces[i].clients, pacer->paces[i].least_quota);
 }
 
 void pacer_free(Pacer *pacer)
@@ -88,9 +111,12 @@ void pacer_observe(Pacer *pacer, guint side, const SliceOutcome *outcome)
         pace->client_seconds += pace->clients * outcome->seconds;
         pace->idle_seconds += outcome->idle_seconds;
     }
-    double kept = exp(-outcome->seconds / MEMORY_SECONDS);
-    pace->transactions = kept * pace->transactions + outcome->begun;
-    pace->seconds = kept * pace->seconds + outcome->seconds;
+    double weight = MIN(1, HEAVIEST_SLICE * pacer->planned_seconds / outcome->seconds);
+    double kept = exp(-weight * outcome->seconds / MEMORY_SECONDS);
+    pace->transactions = kept * pace->transactions + weight * outcome->begun;
+    pace->seconds = kept * pace->seconds + weight * outcome->seconds;
+    pace->total_seconds += outcome->seconds;
+    pace->latest_rate = outcome->begun / outcome->seconds;
 }
 
 static void change_length(Pacer *pacer, double seconds)
@@ -141,20 +167,41 @@ static const Pace *slowest(const Pacer *pacer)
     return found;
 }
 
+/*
+ * A side with a small quota starts most of its transactions with cold caches, and so looks slower
+ * than it is. One slice that went well is therefore enough to make the quotas equal again.
+ */
+static bool is_far_faster(const Pacer *pacer, const Pace *pace, const Pace *slow)
+{
+    return slow->total_seconds > MEMORY_SECONDS / 5 &&
+           rate_of(pace) > pacer->same_work_ratio * MAX(rate_of(slow), slow->latest_rate);
+}
+
+/* Long enough for each side's least quota, and for half a slice on any side that keeps in step. */
+static double seconds_for_slowest(const Pacer *pacer, const Pace *slow)
+{
+    double seconds = pacer->slice_seconds;
+    for (guint i = 0; i < pacer->sides; i++) {
+        const Pace *pace = &pacer->paces[i];
+        seconds = MAX(seconds, pace->least_quota / rate_of(pace));
+        double ratio = rate_of(pace) / rate_of(slow);
+        if (ratio <= pacer->same_work_ratio)
+            seconds = MAX(seconds, MIN(pacer->slice_seconds * ratio / 2, pacer->longest_seconds));
+    }
+    return seconds;
+}
+
 void pacer_retune(Pacer *pacer)
 {
     if (pacer->concurrent)
         judge_edges(pacer);
-    double seconds = pacer->slice_seconds;
-    for (guint i = 0; i < pacer->sides; i++)
-        seconds = MAX(seconds, pacer->paces[i].least_quota / rate_of(&pacer->paces[i]));
     const Pace *slow = slowest(pacer);
-    gint64 quota = llround(rate_of(slow) * seconds);
+    pacer->planned_seconds = seconds_for_slowest(pacer, slow);
+    gint64 quota = llround(rate_of(slow) * pacer->planned_seconds);
     for (guint i = 0; i < pacer->sides; i++) {
         Pace *pace = &pacer->paces[i];
-        double ratio = rate_of(pace) / rate_of(slow);
-        bool far_faster = ratio > 2 && slow->seconds > MEMORY_SECONDS / 5;
-        pace->quota = MAX(pace->least_quota, far_faster ? llround(quota * ratio) : quota);
+        double ratio = is_far_faster(pacer, pace, slow) ? rate_of(pace) / rate_of(slow) : 1;
+        pace->quota = MAX(pace->least_quota, llround(quota * ratio));
     }
 }
 

@@ -80,7 +80,7 @@ test_a_round_with_a_suspend_is_measured_again() {
     await grep -q "round 2" err
     sleep 0.5
     kill -STOP "$running"
-    sleep 2.5
+    sleep 0.5
     kill -CONT "$running"
     ends_with 0
     # shellcheck disable=SC2016

@@ -44,6 +44,26 @@ TEST(large_machines_keep_to_whole_cores_and_one_node)
                   "server 6,8 client 10 spare 5 threads 1");
 }
 
+TEST(workers_and_commands_get_more_and_all_of_a_small_machine)
+{
+    assert_placed((PlacementRequest){.clients = 1, .workers = 11, .topology = "core:2 pu:1"},
+                  "server 0-1 client 0-1 spare 0-1 threads 1");
+    assert_placed((PlacementRequest){.clients = 2, .workers = 11, .topology = "core:4 pu:1"},
+                  "server 0-3 client 0-3 spare 0-3 threads 1");
+    assert_placed((PlacementRequest){.clients = 2, .workers = 2, .topology = TWO_SOCKETS},
+                  "server 16,18,20,22 client 24 spare 0-1 threads 1");
+    assert_placed((PlacementRequest){.clients = 1, .has_command = true, .topology = TWO_SOCKETS},
+                  "server 2-31 client 2-31 spare 0-1 threads 1");
+    assert_placed(
+        (PlacementRequest){
+            .clients = 1, .has_command = true, .client_cpus = "0", .topology = "core:3 pu:1"},
+        "server 1-2 client 0 spare 0 threads 1");
+    assert_placed(
+        (PlacementRequest){
+            .clients = 1, .workers = 11, .server_cpus = "1", .topology = "core:2 pu:1"},
+        "server 1 client 1 spare 0 threads 1");
+}
+
 TEST(the_users_lists_are_kept)
 {
     assert_placed((PlacementRequest){.clients = 4, .server_cpus = "17,18", .topology = TWO_SOCKETS},
@@ -138,6 +158,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(small_machines_share),
         cmocka_unit_test(large_machines_keep_to_whole_cores_and_one_node),
+        cmocka_unit_test(workers_and_commands_get_more_and_all_of_a_small_machine),
         cmocka_unit_test(the_users_lists_are_kept),
         cmocka_unit_test(another_runs_cpus_are_avoided_if_as_many_are_free),
         cmocka_unit_test(bad_lists_are_refused),
