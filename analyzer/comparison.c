@@ -2,12 +2,14 @@
 
 #include "analyzer/attribution.h"
 #include "analyzer/counters.h"
+#include "analyzer/gate.h"
 #include "analyzer/latency.h"
 #include "analyzer/machines.h"
 #include "analyzer/plans.h"
 #include "analyzer/quality.h"
 #include "analyzer/setup.h"
 #include "analyzer/verdict.h"
+#include "analyzer/work.h"
 #include "model/metrics.h"
 
 static void split_levels(const Pairs *own, const Pairs *other, Pairs *shared, Pairs *distinct)
@@ -52,9 +54,12 @@ Comparison *comparison_find(const Pairing *pairing, const char *label, Findings 
     if (pairing->count > 0) {
         attribution_find(arena, blocks->scaled, prices, comparison, remarks);
         counters_find(blocks->reference, comparison);
+        work_find(arena, pairing, comparison);
+        gate_examine(arena, pairing, comparison);
         latency_find(blocks->reference, comparison);
         plans_find(arena, pairing, comparison, remarks);
         setup_find(arena, pairing, comparison, remarks);
+        setup_alert_to_debug_builds(pairing, findings);
     }
     quality_find(pairing, comparison, remarks);
     machines_find(blocks, comparison, findings, remarks);

@@ -43,6 +43,7 @@ static const Kind kinds[] = {
     COUNTER("fsyncs", "fsyncs", 0.01, false),
     COUNTER("updates", "updated rows", 0.01, false),
     COUNTER("hot_updates", "HOT updates", 0.01, false),
+    COUNTER("logged_warnings", "warnings in the server's log", 0.01, true),
     COUNTER("checkpoints", "checkpoints", 0, true),
     COUNTER("autovacuums", "autovacuums", 0, true),
     COUNTER("autoanalyzes", "autoanalyzes", 0, true),

@@ -1,5 +1,6 @@
 #include "analyzer/quality.h"
 
+#include "analyzer/work.h"
 #include "model/metrics.h"
 #include "model/step.h"
 
@@ -129,18 +130,19 @@ static void check_transactions(const Pairing *pairing, Remarks *remarks)
     }
 }
 
-static void check_command(const Pairing *pairing, Remarks *remarks)
+static void check_warnings(const Pairing *pairing, Remarks *remarks)
 {
-    g_autofree Figures *work =
-        figures_of(pairing, 1, PREFIX_COUNTER "server_transactions", METRIC_LOAD_TRANSACTIONS);
-    Change change = figures_change(work);
-    if (pairing->cells[BASE]->workload.command && estimate_excludes_zero(change.pct) &&
-        fabs(change.new - change.base) > MAX(2, 0.005 * change.base))
-        remarks_warn(
-            remarks,
-            "A run of the command made %.0f transactions on the base side and %.0f on the "
-            "new, so its times do not compare like with like. Give it a fixed amount of work.",
-            change.base, change.new);
+    for (Side side = BASE; side < SIDES; side++) {
+        const char *first = NULL;
+        for (guint i = 0; i < pairing->count && !first; i++)
+            first = pairs_get(pairing->rounds[i].runs[side]->facts, FACT_FIRST_WARNING);
+        double count = pairing_sum(pairing, side, METRIC_LOGGED_WARNINGS);
+        if (first && count > 0)
+            remarks_warn(remarks, "The %s server logged %.0f %s in %.0f %s. The first: %s",
+                         side == BASE ? "base" : "new", count, count == 1 ? "warning" : "warnings",
+                         pairing_sum(pairing, side, METRIC_LOAD_TRANSACTIONS),
+                         work_is_a_command(pairing) ? "runs" : "transactions", first);
+    }
 }
 
 static void check_driver(const Pairing *pairing, Remarks *remarks)
@@ -281,7 +283,7 @@ void quality_find(const Pairing *pairing, Comparison *comparison, Remarks *remar
         return;
     check_machine(pairing, remarks);
     check_transactions(pairing, remarks);
-    check_command(pairing, remarks);
+    check_warnings(pairing, remarks);
     check_driver(pairing, remarks);
     if (step_at(&pairing->cells[BASE]->workload, pairing->steps[BASE])) {
         check_step(pairing, remarks);

@@ -47,8 +47,9 @@ static bool was_asked(const Pairing *pairing, const char *name)
     if (g_strv_contains((const char *const[]){"commit", "patches", "source", "version", NULL},
                         name))
         return true;
-    if (g_strv_contains(
-            (const char *const[]){"compiler", "cflags", "configure", "assertions", NULL}, name))
+    if (g_strv_contains((const char *const[]){"compiler", "cflags", "configure", FACT_ASSERTIONS,
+                                              FACT_OPTIMIZATION, NULL},
+                        name))
         return words_differ(base->build.cflags, new->build.cflags) ||
                words_differ(base->build.configure, new->build.configure);
     if (g_str_has_prefix(name, PREFIX_SETTING))
@@ -62,6 +63,7 @@ static bool was_asked(const Pairing *pairing, const char *name)
 
 static Pairs *describe_side(Arena *arena, const Cell *cell, const Run *run)
 {
+    static const char *const outcomes[] = {FACT_WRITES, FACT_ROWS_DIGEST, FACT_FIRST_WARNING, NULL};
     Pairs *facts = pairs_new(arena);
     const Commit *commit = run->build->commit;
     if (commit)
@@ -74,7 +76,7 @@ static Pairs *describe_side(Arena *arena, const Cell *cell, const Run *run)
     pairs_set_all(facts, run->build->facts);
     for (guint i = 0; i < run->facts->count; i++) {
         Pair fact = run->facts->items[i];
-        if (!g_str_equal(fact.name, FACT_WRITES) && !g_str_equal(fact.name, FACT_ROWS_DIGEST))
+        if (!g_strv_contains(outcomes, fact.name))
             pairs_set(facts, fact.name, fact.value);
     }
     return facts;
@@ -192,4 +194,42 @@ void setup_find(Arena *arena, const Pairing *pairing, Comparison *comparison, Re
     if (unasked->len > 0)
         remarks_warn(remarks, "The sides also differ in ways that you did not ask for: %s.",
                      unasked->str);
+}
+
+/* "without optimization (-O0)", or NULL for a build such as people run. */
+static char *debug_flags(const BuildRecord *build)
+{
+    const char *level = pairs_get(build->facts, FACT_OPTIMIZATION);
+    const char *configure = pairs_get(build->facts, "configure");
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (g_strcmp0(level, "-O0") == 0 || g_strcmp0(level, "-Og") == 0)
+        g_string_printf(text, "without optimization (%s)", level);
+    if (g_strcmp0(pairs_get(build->facts, FACT_ASSERTIONS), "on") == 0)
+        g_string_append_printf(text, "%swith assertions (%s)", text->len > 0 ? " and " : "",
+                               configure && strstr(configure, "--enable-cassert")
+                                   ? "--enable-cassert"
+                                   : "USE_ASSERT_CHECKING");
+    return text->len > 0 ? g_strdup(text->str) : NULL;
+}
+
+static void alert(Findings *findings, const char *subject, const char *flags, const char *effect)
+{
+    if (!flags)
+        return;
+    const char *text = arena_printf(findings->arena, "%s built %s. %s", subject, flags, effect);
+    if (!g_ptr_array_find_with_equal_func(findings->alerts, text, g_str_equal, NULL))
+        g_ptr_array_add(findings->alerts, (char *)text);
+}
+
+void setup_alert_to_debug_builds(const Pairing *pairing, Findings *findings)
+{
+    static const char lopsided[] = "That alone can explain a large difference.";
+    g_autofree char *base = debug_flags(pairing->rounds[0].runs[BASE]->build);
+    g_autofree char *new = debug_flags(pairing->rounds[0].runs[NEW]->build);
+    if (g_strcmp0(base, new) == 0) {
+        alert(findings, "Both sides were", base, "A release build spends its time elsewhere.");
+        return;
+    }
+    alert(findings, "The base side was", base, lopsided);
+    alert(findings, "The new side was", new, lopsided);
 }

@@ -5,3 +5,6 @@
 #include "analyzer/remarks.h"
 
 void setup_find(Arena *arena, const Pairing *pairing, Comparison *comparison, Remarks *remarks);
+
+/* Calls out a side that is unoptimized or checks assertions. */
+void setup_alert_to_debug_builds(const Pairing *pairing, Findings *findings);

@@ -5,7 +5,7 @@
 #include "engine/preparation.h"
 
 /*
- * If the request has `known_installs`, adds its cells' to the facts, and returns whether the last
- * cell's is known or is another cell's.
+ * Adds the digests of the cells' installs to the facts of a group's first round, and of any whose
+ * request has `known_installs`. Returns whether the last cell's is among those or the others'.
  */
 bool twins_find(const Preparation *preparation, const RoundRequest *request, Pairs *facts);

@@ -10,6 +10,7 @@ Findings *findings_new(void)
     Findings *findings = arena_make(arena, Findings);
     findings->arena = arena;
     findings->notes = arena_list(arena);
+    findings->alerts = arena_list(arena);
     findings->warnings = arena_list(arena);
     findings->comparisons = arena_list(arena);
     return findings;
@@ -41,6 +42,7 @@ Comparison *findings_add_comparison(Findings *findings)
         .base_cell = pairs_new(arena),
         .new_cell = pairs_new(arena),
         .round_pairs = arena_array(arena, sizeof(RoundPair)),
+        .different_work = arena_list(arena),
         .metric = {"tps", "1/s", true, change_unknown()},
         .tps = change_unknown(),
         .cpu_us = change_unknown(),

@@ -132,6 +132,10 @@ typedef struct {
     GArray *round_pairs;     /* RoundPair */
 
     Verdict verdict;
+    GPtrArray *different_work; /* sentences; empty if the sides did the same */
+    bool verdict_withheld;     /* because of that, which the user has not allowed */
+    bool same_code;            /* two sources gave it, and nothing else differs */
+    const char *gate_obstacle; /* why no interval can pass a gate, to follow "because"; or NULL */
     double margin_pct;
     Metric metric;
     Change tps;
@@ -179,6 +183,7 @@ typedef struct {
     Arena *arena;
     const char *command_line;
     GPtrArray *notes;       /* sentences on what was chosen for the user, and on limits */
+    GPtrArray *alerts;      /* warnings that must be read before the answer */
     GPtrArray *warnings;    /* sentences on what may undermine the answer */
     GPtrArray *comparisons; /* Comparison */
 

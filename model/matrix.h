@@ -63,6 +63,7 @@ typedef struct Contrast {
     guint possible; /* and how many would have, with no cell missing */
     Metric metric;  /* an interaction has no levels */
     Verdict verdict;
+    bool verdict_withheld; /* two of its cells did different work */
 
     guint rank;                   /* of a pair: 0 for the one that matters most */
     const Comparison *comparison; /* of a pair; NULL if too many matter more */

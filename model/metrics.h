@@ -47,6 +47,8 @@
 #define METRIC_LOAD_SECONDS "load_seconds"
 #define METRIC_LOAD_TRANSACTIONS "load_transactions"
 #define METRIC_LOAD_FAILED "load_failed"
+#define METRIC_LOGGED_ERRORS PREFIX_COUNTER "logged_errors"
+#define METRIC_LOGGED_WARNINGS PREFIX_COUNTER "logged_warnings"
 #define METRIC_UNSTEADY "unsteady"  /* 1 if the rate still rose when the warm-up had to end */
 #define PREFIX_COUNTER "counter/"   /* + wal_bytes: how much it grew under that load */
 #define PREFIX_GAUGE "gauge/"       /* + peak_memory_bytes: a level, not to be divided */
@@ -106,8 +108,13 @@
 #define FACT_FAILURE_DETAIL "failure detail"
 #define FACT_FAILED_CELL "failed cell" /* in a discarded round: the index of the cell to blame */
 
-/* Facts of a run. All but the last two describe the set-up, and are shown by these names. */
+/* Facts of a build. */
+#define FACT_ASSERTIONS "assertions"     /* "on" or "off" */
+#define FACT_OPTIMIZATION "optimization" /* the compiler's flag, such as -O2 */
+
+/* Facts of a run. All but the last three describe the set-up, and are shown by these names. */
 #define PREFIX_SETTING "setting " /* + its name, for each that is not at its built-in default */
 #define FACT_LAYOUT "code layout" /* one of layouts_names */
 #define FACT_WRITES "writes"      /* "yes" if the workload changed the database */
-#define FACT_ROWS_DIGEST "rows digest" /* of what a few read-only transactions returned */
+#define FACT_ROWS_DIGEST "rows digest"     /* of what a few read-only transactions returned */
+#define FACT_FIRST_WARNING "first warning" /* that the server logged under load */

@@ -31,6 +31,10 @@ GString *report_render(const Findings *findings, Format format, bool colour)
 {
     GString *out = g_string_new(NULL);
     g_autoptr(Document) document = document_of(findings);
+    for (guint i = findings->alerts->len; i-- > 0;) {
+        document_add(document, BLOCK_WARNING, IN_BOTH, findings->alerts->pdata[i]);
+        document_raise_last(document);
+    }
     gate_add_answer(document, findings);
     switch (format) {
     case FORMAT_TEXT:

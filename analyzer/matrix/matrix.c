@@ -8,6 +8,7 @@
 #include "analyzer/matrix/panels.h"
 #include "analyzer/matrix/profiles.h"
 #include "analyzer/verdict.h"
+#include "analyzer/work.h"
 #include "model/metrics.h"
 
 static Matrix *matrix_new(Arena *arena, const Spec *spec)
@@ -35,6 +36,32 @@ static guint family_size(const Design *design)
     return MAX(design->pairs->len + (repeats ? 0 : design->effects->len), 1);
 }
 
+/* An effect is an average over pairs, and one that did different work spoils it. */
+static void withhold_effects(const Design *design, const Contrast *pair)
+{
+    const char *factor = pair->factor->name;
+    for (guint i = 0; i < design->effects->len; i++) {
+        Contrast *effect = ((const Test *)design->effects->pdata[i])->contrast;
+        effect->verdict_withheld |=
+            effect->panel == pair->panel &&
+            g_strcmp0(pairs_get(effect->new_cell, factor), pairs_get(pair->new_cell, factor)) == 0;
+    }
+}
+
+static void withhold_for_different_work(const Design *design)
+{
+    for (guint i = 0; i < design->pairs->len; i++) {
+        const Test *test = design->pairs->pdata[i];
+        const Column *sides = test->sides;
+        g_autoptr(Pairing) pairing =
+            pairing_of_steps(design->spec, design->observations, sides[BASE].cell, sides[BASE].step,
+                             sides[NEW].cell, sides[NEW].step);
+        test->contrast->verdict_withheld = work_differs(pairing);
+        if (test->contrast->verdict_withheld && test->contrast->factor)
+            withhold_effects(design, test->contrast);
+    }
+}
+
 static void conclude(const Design *design, const GPtrArray *tests, GPtrArray *contrasts)
 {
     for (guint i = 0; i < tests->len; i++) {
@@ -42,7 +69,9 @@ static void conclude(const Design *design, const GPtrArray *tests, GPtrArray *co
         Contrast *contrast = test->contrast;
         contrast->metric.change.pct = estimate_as_pct(
             mean_interval_among(test->log_ratio, design->looks, design->matrix->family));
-        contrast->verdict = verdict_on(contrast->metric, design->matrix->margin_pct);
+        contrast->verdict = contrast->verdict_withheld
+                                ? VERDICT_UNDECIDED
+                                : verdict_on(contrast->metric, design->matrix->margin_pct);
         g_ptr_array_add(contrasts, contrast);
     }
 }
@@ -109,6 +138,7 @@ void matrix_find(const Spec *spec, const Observations *observations, Findings *f
         pairs_add(&design, design.sheets->pdata[i]);
     }
     matrix->family = family_size(&design);
+    withhold_for_different_work(&design);
     conclude(&design, design.effects, matrix->effects);
     conclude(&design, design.pairs, matrix->pairs);
     effects_find_leaders(&design);

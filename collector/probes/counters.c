@@ -3,11 +3,13 @@
 #include "collector/probes/connection.h"
 #include "collector/probes/statistics.h"
 #include "collector/probes/usage.h"
+#include "collector/server/server_log.h"
 #include "collector/server/sql.h"
 #include "model/metrics.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define EARLIER_BACKENDS_MS 250
 #define BACKEND_EXIT_MS 2000
@@ -21,6 +23,7 @@ struct Counters {
     GHashTable *latest; /* pid -> Usage, when last seen */
     GHashTable *probes; /* pids of our own backends */
     double peak_memory;
+    gint64 log_bytes; /* at the beginning */
 };
 
 Counters *counters_begin(Server *server, GError **error)
@@ -39,6 +42,7 @@ Counters *counters_begin(Server *server, GError **error)
         return NULL;
     }
     g_hash_table_add(counters->probes, GINT_TO_POINTER(PQbackendPID(counters->connection)));
+    counters->log_bytes = lseek(server_log_descriptor(server), 0, SEEK_END);
     counters->first = usage_of_family(server_pid(server));
     return g_steal_pointer(&counters);
 }
@@ -161,6 +165,17 @@ static void add_statistics(const PGresult *before, const PGresult *after, Run *r
     pairs_set(run->facts, FACT_WRITES, wrote ? "yes" : "no");
 }
 
+static void add_log(const Counters *counters, Run *run, Span *span)
+{
+    LogCounts counts =
+        server_log_count(server_log_descriptor(counters->server), counters->log_bytes);
+    span_add(span, METRIC_LOGGED_ERRORS, (double)counts.errors);
+    span_add(span, METRIC_LOGGED_WARNINGS, (double)counts.warnings);
+    if (counts.first_warning && !pairs_get(run->facts, FACT_FIRST_WARNING))
+        pairs_set(run->facts, FACT_FIRST_WARNING, counts.first_warning);
+    g_free(counts.first_warning);
+}
+
 bool counters_end(Counters *counters, Run *run, Span *span, GError **error)
 {
     if (!await_backends(counters->connection, error))
@@ -172,5 +187,6 @@ bool counters_end(Counters *counters, Run *run, Span *span, GError **error)
         return server_explain(counters->server, error);
     add_statistics(counters->statistics, statistics, run, span);
     add_usage(counters, living, span);
+    add_log(counters, run, span);
     return true;
 }

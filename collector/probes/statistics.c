@@ -20,8 +20,17 @@
     "SELECT sum(size) FROM files WHERE node IN"                                                    \
     " (SELECT relfilenode::text FROM pg_class WHERE relkind IN (" kinds ") AND " USERS_OWN ")"
 
+/*
+ * As of a connection's first reading. A table that the workload makes and drops takes its counts
+ * with it, so what is left of such tables at the end would not grow with the transactions.
+ */
+#define NEWEST_TABLE                                                                               \
+    "coalesce(current_setting('tpsdiff.newest_table', true),"                                      \
+    " set_config('tpsdiff.newest_table', (SELECT max(oid) FROM pg_class)::text, false))"
+
 #define SOURCES                                                                                    \
     "WITH our_database AS (SELECT * FROM pg_stat_database WHERE datname = current_database()),"    \
+    " newest AS (SELECT " NEWEST_TABLE "::oid AS oid),"                                            \
     " files AS MATERIALIZED (SELECT split_part(name, '.', 1) AS node,"                             \
     "  (pg_stat_file(format('base/%s/%s', datid, name), true)).size"                               \
     "  FROM our_database, pg_ls_dir('base/' || datid) name WHERE name ~ '^[0-9]{5}[0-9.]*$')"
@@ -42,6 +51,10 @@ static const struct {
     {"updates", 0, LATEST, OVER_TABLES("pg_stat_get_tuples_updated(oid)") " AND " USERS_OWN},
     {"hot_updates", 0, LATEST,
      OVER_TABLES("pg_stat_get_tuples_hot_updated(oid)") " AND " USERS_OWN},
+    {"rows_changed", 0, LATEST,
+     "SELECT sum(pg_stat_get_tuples_inserted(oid) + pg_stat_get_tuples_updated(oid)"
+     " + pg_stat_get_tuples_deleted(oid)) FROM pg_class WHERE relkind IN ('r', 'm')"
+     " AND " USERS_OWN " AND oid <= (SELECT oid FROM newest)"},
     {"server_transactions", 0, LATEST, OF_DATABASE("xact_commit + xact_rollback")},
     {"buffer_hits", 0, LATEST, OF_DATABASE("blks_hit")},
     {"buffer_reads", 0, LATEST, OF_DATABASE("blks_read")},

@@ -184,6 +184,11 @@ const char *server_data_path(const Server *server)
     return server->data_path;
 }
 
+int server_log_descriptor(const Server *server)
+{
+    return server->log;
+}
+
 void server_set_passing_backends(Server *server, bool passing)
 {
     server->passing_backends = passing;

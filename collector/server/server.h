@@ -34,6 +34,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Server, server_free)
 
 pid_t server_pid(const Server *server);
 const char *server_data_path(const Server *server);
+int server_log_descriptor(const Server *server); /* for server_log.h */
 
 /* Whether its workload's backends come and go, as under -C or a command. */
 bool server_has_passing_backends(const Server *server);

@@ -3,6 +3,7 @@
 #include "model/text.h"
 
 #include <stdbool.h>
+#include <string.h>
 #include <unistd.h>
 
 /* Enough to reach back past the farewells of thousands of backends. */
@@ -15,6 +16,8 @@
     "PANIC:  |TRAP: |ERROR: [A-Za-z]+Sanitizer|: runtime error: |terminated by signal|"            \
     "\\) exited with exit code [2-9]"
 #define FATAL "FATAL:  "
+#define ERROR "ERROR:  "
+#define WARNING "WARNING:  "
 #define CONSEQUENCE                                                                                \
     "terminating (connection|autovacuum|background)|connection to client lost|"                    \
     "the database system is"
@@ -65,6 +68,32 @@ char *server_log_trouble(int log)
     g_auto(GStrv) lines = g_strsplit_set(tail, "\n", -1);
     g_autofree char *crashes = entries_matching(lines, CRASH);
     return *crashes ? g_steal_pointer(&crashes) : entries_matching(lines, FATAL);
+}
+
+static gint64 count_marks(const char *text, const char *end, const char *mark)
+{
+    gint64 count = 0;
+    for (; (text = memmem(text, end - text, mark, strlen(mark))); text += strlen(mark))
+        count++;
+    return count;
+}
+
+LogCounts server_log_count(int log, gint64 from)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(log, FALSE, NULL);
+    if (!file || (gint64)g_mapped_file_get_length(file) <= from)
+        return (LogCounts){0};
+    const char *text = g_mapped_file_get_contents(file) + from;
+    const char *end = g_mapped_file_get_contents(file) + g_mapped_file_get_length(file);
+    LogCounts counts = {count_marks(text, end, ERROR), count_marks(text, end, WARNING), NULL};
+    if (counts.warnings > 0) {
+        const char *message =
+            (char *)memmem(text, end - text, WARNING, strlen(WARNING)) + strlen(WARNING);
+        g_autofree char *line = g_utf8_make_valid(message, MIN(end - message, MAX_LINE_BYTES));
+        line[strcspn(line, "\n")] = '\0';
+        counts.first_warning = text_printable(line);
+    }
+    return counts;
 }
 
 char *server_log_last_lines(int log, guint count)

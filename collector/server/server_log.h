@@ -6,4 +6,14 @@
 /* The lines on crashes and fatal errors, with their details; empty if there are none. */
 char *server_log_trouble(int log);
 
+/* The errors and warnings in a stretch of the log. */
+typedef struct {
+    gint64 errors;
+    gint64 warnings;
+    char *first_warning; /* or NULL; the caller frees it */
+} LogCounts;
+
+/* From that offset to the end. */
+LogCounts server_log_count(int log, gint64 from);
+
 char *server_log_last_lines(int log, guint count);

@@ -25,10 +25,23 @@ static const char *culprits(Arena *arena, const Findings *findings)
 
 static const char *advice(Arena *arena, const Findings *findings)
 {
+    for (guint i = 0; i < findings->comparisons->len; i++) {
+        const Comparison *comparison = findings->comparisons->pdata[i];
+        if (comparison->gate_obstacle && !comparison->same_code)
+            return arena_printf(arena, "It cannot pass, because %s.", comparison->gate_obstacle);
+    }
     for (guint i = 0; i < findings->comparisons->len; i++)
         if (((const Comparison *)findings->comparisons->pdata[i])->rounds < GATE_LEAST_ROUNDS)
             return arena_printf(arena, "It takes at least %d rounds.", GATE_LEAST_ROUNDS);
     return "A larger --max-time may decide it.";
+}
+
+static bool all_run_the_same_code(const Findings *findings)
+{
+    for (guint i = 0; i < findings->comparisons->len; i++)
+        if (!((const Comparison *)findings->comparisons->pdata[i])->same_code)
+            return false;
+    return true;
 }
 
 static const char *answer(Arena *arena, const Findings *findings)
@@ -46,6 +59,8 @@ static const char *answer(Arena *arena, const Findings *findings)
     if (gate->status == GATE_UNDECIDED)
         return arena_printf(arena, "GATE UNDECIDED: %s is neither shown nor ruled out on %s. %s",
                             slowdown, culprits(arena, findings), advice(arena, findings));
+    if (all_run_the_same_code(findings))
+        return "GATE PASSED: the two sources build the same code.";
     return arena_printf(arena, "GATE PASSED: %s is ruled out%s.", slowdown,
                         count > 1 ? arena_printf(arena, " in all %u comparisons", count) : "");
 }
@@ -55,6 +70,5 @@ void gate_add_answer(Document *document, const Findings *findings)
     if (!findings->gate)
         return;
     document_add(document, BLOCK_LEAD, IN_BOTH, answer(document->arena, findings));
-    bool has_title = ((const Block *)document->blocks->pdata[0])->kind == BLOCK_HEADING;
-    document_move_last(document, has_title ? 1 : 0);
+    document_raise_last(document);
 }

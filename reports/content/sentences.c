@@ -288,13 +288,31 @@ static void offer(GPtrArray *chosen, guint room, const char *sentence)
         g_ptr_array_add(chosen, (char *)sentence);
 }
 
+static const char *joined(Arena *arena, const GPtrArray *sentences)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < sentences->len; i++)
+        g_string_append_printf(text, "%s%s", i > 0 ? " " : "", (const char *)sentences->pdata[i]);
+    return arena_string(arena, text->str);
+}
+
 const char *sentences_explain(Arena *arena, const Comparison *comparison)
 {
     if (comparison->rounds == 0)
         return NULL;
+    if (comparison->verdict_withheld)
+        return arena_printf(arena, "%s For a verdict all the same, add %s.",
+                            joined(arena, comparison->different_work),
+                            document_code(arena, "--allow-different-work"));
     /* A patch that was never sampled undermines the verdict, so it always has a place. */
     guint room = MOST_SENTENCES - comparison->patch_unsampled;
     GPtrArray *chosen = arena_list(arena);
+    if (comparison->same_code)
+        offer(chosen, room, "The two sources build the same code.");
+    if (comparison->different_work->len > 0)
+        offer(chosen, room,
+              clause(arena, "The sides did different work. ",
+                     joined(arena, comparison->different_work)));
     offer(chosen, room, plan_sentence(arena, comparison));
     offer(chosen, room, cause_sentence(arena, comparison));
     offer(chosen, room, move_sentence(arena, comparison));
@@ -310,8 +328,5 @@ const char *sentences_explain(Arena *arena, const Comparison *comparison)
               "little about them.");
     offer(chosen, FEWEST_SENTENCES, cpu_sentence(arena, comparison));
 
-    if (chosen->len == 0)
-        return NULL;
-    g_ptr_array_add(chosen, NULL);
-    return arena_keep(arena, g_strjoinv(" ", (char **)chosen->pdata), g_free);
+    return chosen->len > 0 ? joined(arena, chosen) : NULL;
 }

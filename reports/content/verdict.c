@@ -25,6 +25,8 @@ static const char *ruled_out(Arena *arena, const char *what, double limit, int d
 static const char *undecided_meaning(Arena *arena, const Comparison *comparison)
 {
     Estimate slower = slowdown(&comparison->metric);
+    if (comparison->verdict_withheld)
+        return "the sides did different work, so their speeds cannot be compared";
     if (comparison->rounds == 0)
         return "no round was completed, so nothing is ruled out";
     if (comparison->unpaired && isnan(slower.value))

@@ -73,6 +73,12 @@ void document_move_last(Document *document, guint position)
     g_ptr_array_insert(document->blocks, (int)position, last);
 }
 
+void document_raise_last(Document *document)
+{
+    bool has_title = ((const Block *)document->blocks->pdata[0])->kind == BLOCK_HEADING;
+    document_move_last(document, has_title ? 1 : 0);
+}
+
 void document_drop_bare_heading(Document *document, guint position)
 {
     for (guint i = position + 1; i < document->blocks->len; i++)

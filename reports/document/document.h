@@ -159,6 +159,7 @@ Block *document_add_chart(Document *document, ChartKind kind, const char *title,
                           const char *x_title);
 
 void document_move_last(Document *document, guint position);
+void document_raise_last(Document *document); /* to the top, below any title */
 
 /* Removes the heading at that position if the page shows nothing after it. */
 void document_drop_bare_heading(Document *document, guint position);

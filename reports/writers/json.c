@@ -168,6 +168,8 @@ static void add_answer(json_t *object, const Comparison *comparison)
     json_object_set_new(background, "ci_us", json_interval(comparison->background_us));
 
     json_object_set_new(object, "verdict", json_string(verdict_names[comparison->verdict]));
+    json_object_set_new(object, "different_work", json_texts(comparison->different_work));
+    json_object_set_new(object, "same_code", json_boolean(comparison->same_code));
     json_object_set_new(object, "margin_pct", json_figure(comparison->margin_pct));
     json_object_set_new(object, "summary", json_text(summary));
     json_object_set_new(object, "metric", json_metric(&comparison->metric));
@@ -205,7 +207,10 @@ void json_write(GString *out, const Findings *findings)
     json_t *report = json_object();
     json_object_set_new(report, "format", json_integer(JSON_FORMAT));
     json_object_set_new(report, "command_line", json_text(findings->command_line));
-    json_object_set_new(report, "warnings", json_texts(findings->warnings));
+    json_t *warnings = json_texts(findings->alerts);
+    for (guint i = 0; i < findings->warnings->len; i++)
+        json_array_append_new(warnings, json_text(findings->warnings->pdata[i]));
+    json_object_set_new(report, "warnings", warnings);
     json_object_set_new(report, "notes", json_texts(findings->notes));
     if (findings->calibration)
         json_object_set_new(report, "calibration", json_calibration(findings->calibration));

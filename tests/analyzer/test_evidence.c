@@ -142,16 +142,6 @@ TEST(what_undermines_an_answer_is_warned_of)
     assert_contains(warnings, "different rows");
 }
 
-TEST(a_command_that_does_less_on_one_side_is_warned_of)
-{
-    g_autoptr(Synthetic) study = quiet_study();
-    ((Cell *)study->spec->cells->pdata[0])->workload.command = "client --seconds 10";
-    add_to_all(study, PREFIX_COUNTER "server_transactions", 5e7, 5e7);
-    assert_lacks(warnings_of(study), "like with like");
-    add_to_all(study, PREFIX_COUNTER "server_transactions", 5e6, 0);
-    assert_contains(warnings_of(study), "like with like");
-}
-
 TEST(a_fixed_rate_is_judged_by_latency)
 {
     g_autoptr(Synthetic) study = quiet_study();
@@ -190,7 +180,6 @@ int main(void)
         cmocka_unit_test(a_plan_changes_with_its_nodes_and_not_its_notes),
         cmocka_unit_test(only_differences_that_were_not_asked_for_are_warned_of),
         cmocka_unit_test(what_undermines_an_answer_is_warned_of),
-        cmocka_unit_test(a_command_that_does_less_on_one_side_is_warned_of),
         cmocka_unit_test(a_fixed_rate_is_judged_by_latency),
         cmocka_unit_test(a_counter_that_doubled_over_far_fewer_transactions_is_a_finding),
         cmocka_unit_test(an_absurd_count_does_not_overflow),

@@ -155,6 +155,17 @@ static const char *steps_sentence(Arena *arena, const Matrix *matrix)
                  : NULL;
 }
 
+static const char *different_work_sentence(Arena *arena, const Matrix *matrix)
+{
+    guint count = 0;
+    for (guint i = 0; i < matrix->pairs->len; i++)
+        count += ((const Contrast *)matrix->pairs->pdata[i])->verdict_withheld;
+    return count > 0
+               ? arena_printf(arena, "In %s the sides did different work, so there is no verdict.",
+                              figure_count(arena, count, "comparison"))
+               : NULL;
+}
+
 void answer_add_lead(Document *document, const Matrix *matrix)
 {
     Arena *arena = document->arena;
@@ -162,6 +173,7 @@ void answer_add_lead(Document *document, const Matrix *matrix)
     if (matrix->failed_cells > 0)
         say(text, arena_printf(arena, "%u of %s failed.", matrix->failed_cells,
                                figure_count(arena, matrix->cells, "cell")));
+    say(text, different_work_sentence(arena, matrix));
     if (matrix->rounds < 2)
         say(text, matrix->rounds == 0 ? "No round was completed."
                                       : "One round cannot tell a change from noise.");
@@ -190,7 +202,7 @@ static bool has_cause(const Contrast *pair)
     const CostRow *function = first_finding(pair->comparison->functions);
     const GArray *counters = pair->comparison->counters;
     bool counted = counters->len > 0 && g_array_index(counters, CounterRow, 0).significant;
-    return contrast_is_shown(pair) || (function && function->patched) ||
+    return contrast_is_shown(pair) || pair->verdict_withheld || (function && function->patched) ||
            (counted && pair->comparison->patch->len > 0);
 }
 
