@@ -44,7 +44,8 @@ static bool was_asked(const Pairing *pairing, const char *name)
     const Cell *base = pairing->cells[BASE];
     const Cell *new = pairing->cells[NEW];
     bool initdb = words_differ(base->initdb, new->initdb);
-    if (g_strv_contains((const char *const[]){"commit", "patches", "source", "version", NULL},
+    if (g_strv_contains((const char *const[]){"commit", "patches", "source", "version",
+                                              FACT_CLIENT_LIBRARY, NULL},
                         name))
         return true;
     if (g_strv_contains((const char *const[]){"compiler", "cflags", "configure", FACT_ASSERTIONS,

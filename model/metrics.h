@@ -115,6 +115,7 @@
 /* Facts of a run. All but the last three describe the set-up, and are shown by these names. */
 #define PREFIX_SETTING "setting " /* + its name, for each that is not at its built-in default */
 #define FACT_LAYOUT "code layout" /* one of layouts_names */
-#define FACT_WRITES "writes"      /* "yes" if the workload changed the database */
+#define FACT_CLIENT_LIBRARY "client library"
+#define FACT_WRITES "writes"               /* "yes" if the workload changed the database */
 #define FACT_ROWS_DIGEST "rows digest"     /* of what a few read-only transactions returned */
 #define FACT_FIRST_WARNING "first warning" /* that the server logged under load */

@@ -208,5 +208,6 @@ double profile_weight(const Profile *profile)
 
 bool profile_is_server_cpu(const Profile *profile)
 {
-    return !g_str_equal(profile->role, ROLE_BLOCKED) && !g_str_equal(profile->role, ROLE_COMMAND);
+    return !g_str_equal(profile->role, ROLE_CLIENT) && !g_str_equal(profile->role, ROLE_BLOCKED) &&
+           !g_str_equal(profile->role, ROLE_COMMAND);
 }

@@ -223,15 +223,20 @@ static void drop_notice(void *unused G_GNUC_UNUSED, const char *message G_GNUC_U
 {
 }
 
-PGconn *server_connect_with(Server *server, const char *database, const char *options,
-                            GError **error)
+const char *server_conninfo(const Server *server)
+{
+    return server->conninfo;
+}
+
+PGconn *conninfo_connect(const char *conninfo, const char *database, const char *options,
+                         GError **error)
 {
     int patience = patience_seconds(CONNECT_SECONDS);
     char timeout[G_ASCII_DTOSTR_BUF_SIZE];
     g_snprintf(timeout, sizeof timeout, "%d", patience);
     g_autoptr(PGconn) connection =
         PQconnectdbParams(ARGV("dbname", "dbname", "options", "connect_timeout"),
-                          ARGV(server->conninfo, database, options, timeout), true);
+                          ARGV(conninfo, database, options, timeout), true);
     if (PQstatus(connection) == CONNECTION_OK) {
         PQsetNoticeProcessor(connection, drop_notice, NULL);
         return g_steal_pointer(&connection);
@@ -241,8 +246,16 @@ PGconn *server_connect_with(Server *server, const char *database, const char *op
     else
         fail(error, "could not connect to the server");
     with_detail(error, "%s", PQerrorMessage(connection));
-    server_explain(server, error);
     return NULL;
+}
+
+PGconn *server_connect_with(Server *server, const char *database, const char *options,
+                            GError **error)
+{
+    PGconn *connection = conninfo_connect(server->conninfo, database, options, error);
+    if (!connection)
+        server_explain(server, error);
+    return connection;
 }
 
 PGconn *server_connect(Server *server, GError **error)

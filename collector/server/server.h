@@ -53,5 +53,10 @@ PGconn *server_connect(Server *server, GError **error);
 PGconn *server_connect_with(Server *server, const char *database, const char *options,
                             GError **error);
 
+/* The same for a process that has no Server, and so cannot explain a failure. */
+const char *server_conninfo(const Server *server);
+PGconn *conninfo_connect(const char *conninfo, const char *database, const char *options,
+                         GError **error);
+
 /* Adds to an error what the log says went wrong, and where it crashed or hangs. Returns false. */
 bool server_explain(const Server *server, GError **error);
