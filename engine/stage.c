@@ -1,6 +1,7 @@
 #include "engine/stage.h"
 
 #include "engine/batches.h"
+#include "engine/client_libraries.h"
 #include "model/metrics.h"
 
 /* Smaller ones are copied for each round, so that no side keeps the same lucky pages. */
@@ -16,7 +17,7 @@ typedef struct {
 static void start_sampler(Stage *stage, bool has_command, Symbols *symbols)
 {
     SamplerOptions options = {.measured = stage->placement.server, .spare = stage->placement.spare};
-    if (has_command)
+    if (has_command || stage->own_libpq)
         CPU_OR(&options.measured, &stage->placement.server, &stage->placement.client);
     g_autoptr(GError) error = NULL;
     stage->sampler = sampler_new(&options, symbols, &error);
@@ -91,6 +92,7 @@ Stage *stage_new(const Cache *cache, const Spec *spec, const GPtrArray *group, c
         stage->placement.threads = MAX(stage->placement.threads, prepared->placement.threads);
         has_command |= prepared->cell->workload.command != NULL;
     }
+    stage->own_libpq = client_libraries_differ(stage->cells);
     stage->sliced = batches_of(stage, group, MODE_SLICED);
     stage->serial = batches_of(stage, group, MODE_SERIAL);
     start_sampler(stage, has_command, symbols);

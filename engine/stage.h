@@ -21,6 +21,7 @@ typedef struct {
     const Spec *spec;
     GPtrArray *cells; /* Prepared, in the group's order */
     Placement placement;
+    bool own_libpq;   /* each side's clients run that side's, in a process of their own */
     Sampler *sampler; /* NULL if we may not sample */
     char *refusal;    /* then, why not */
     SamplingPlan sampling;
