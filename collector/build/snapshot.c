@@ -3,6 +3,7 @@
 #include "collector/build/digest.h"
 #include "collector/build/paths.h"
 #include "collector/build/repository.h"
+#include "collector/build/untracked.h"
 #include "model/signature.h"
 
 #include <fcntl.h>
@@ -21,6 +22,7 @@ typedef struct {
     const char *top;
     GHashTable *unwanted; /* absolute path of a file or directory -> whether to leave it out */
     GHashTable *files;    /* relative paths */
+    bool local_additions; /* as in untracked.h */
 } Listing;
 
 static bool has_bytes_at(const char *path, off_t offset, const char *bytes)
@@ -66,7 +68,8 @@ static void leave_out(Listing *listing, const char *path)
                             GINT_TO_POINTER(true));
 }
 
-static bool list_files(Listing *listing, const Git *git, bool tracked, GError **error)
+static bool list_files(Listing *listing, const Git *git, bool tracked, GHashTable *files,
+                       GError **error)
 {
     g_autoptr(GString) output =
         git_capture(git, tracked ? ARGV("ls-files", "-z") : LIST_UNTRACKED, NULL, error);
@@ -78,8 +81,23 @@ static bool list_files(Listing *listing, const Git *git, bool tracked, GError **
         struct stat status;
         if (lstat(path, &status) == 0 && (S_ISREG(status.st_mode) || S_ISLNK(status.st_mode)) &&
             (tracked || !is_unwanted(listing, path)))
-            g_hash_table_add(listing->files, g_strdup(names->pdata[i]));
+            g_hash_table_add(files, g_strdup(names->pdata[i]));
     }
+    return true;
+}
+
+/* An extension's makefile may find its files in any way, so all that are untracked there count. */
+static bool list_checkout(Listing *listing, const Git *git, GError **error)
+{
+    g_autoptr(GHashTable) untracked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    if (!list_files(listing, git, true, listing->files, error))
+        return false;
+    if (!g_hash_table_contains(listing->files, "configure") ||
+        !path_holds(listing->top, "src/backend", G_FILE_TEST_IS_DIR))
+        return list_files(listing, git, false, listing->files, error);
+    if (!list_files(listing, git, false, untracked, error))
+        return false;
+    untracked_take_sources(listing->top, untracked, listing->files, listing->local_additions);
     return true;
 }
 
@@ -87,7 +105,7 @@ static bool list_sources(Listing *listing, const Trees *trees, GError **error)
 {
     Git git;
     if (repository_at(trees->git.guardian, listing->arena, listing->top, &git) && git.work_tree)
-        return list_files(listing, &git, true, error) && list_files(listing, &git, false, error);
+        return list_checkout(listing, &git, error);
     if (path_holds(listing->top, "config.status", G_FILE_TEST_EXISTS) &&
         !path_holds(listing->top, ".gitignore", G_FILE_TEST_EXISTS)) {
         fail(error, "%s has been built in, and no .gitignore tells its sources from the products",
@@ -96,7 +114,7 @@ static bool list_sources(Listing *listing, const Trees *trees, GError **error)
     }
     git = trees->git; /* whose own index is empty, so that every file is untracked */
     git.work_tree = listing->top;
-    return list_files(listing, &git, false, error);
+    return list_files(listing, &git, false, listing->files, error);
 }
 
 static int compare_names(const void *a, const void *b)
@@ -127,11 +145,11 @@ static bool update_index(const Git *git, GHashTable *files, GError **error)
 
 /* The index is kept, so that next time only the files that changed are read. */
 static const char *snapshot(Trees *trees, const char *top, const char *index,
-                            const GPtrArray *ignored, GError **error)
+                            const GPtrArray *ignored, bool local_additions, GError **error)
 {
     g_autoptr(GHashTable) unwanted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Listing listing = {trees->arena, top, unwanted, files};
+    Listing listing = {trees->arena, top, unwanted, files, local_additions};
     leave_out(&listing, trees->cache->root);
     for (guint i = 0; ignored && i < ignored->len; i++)
         leave_out(&listing, ignored->pdata[i]);
@@ -144,8 +162,8 @@ static const char *snapshot(Trees *trees, const char *top, const char *index,
     return lock && update_index(&git, files, error) ? trees_write(trees, &git, error) : NULL;
 }
 
-const char *snapshot_directory(Trees *trees, const char *directory, const GPtrArray *ignored,
-                               GError **error)
+static const char *snapshot_place(Trees *trees, const char *directory, const GPtrArray *ignored,
+                                  bool local_additions, GError **error)
 {
     g_autofree char *top = realpath(directory, NULL);
     if (!top || access(top, R_OK | X_OK) != 0) {
@@ -153,7 +171,19 @@ const char *snapshot_directory(Trees *trees, const char *directory, const GPtrAr
         return NULL;
     }
     g_autofree char *index = digest_of(top, strlen(top));
-    return snapshot(trees, top, index, ignored, error);
+    return snapshot(trees, top, index, ignored, local_additions, error);
+}
+
+const char *snapshot_directory(Trees *trees, const char *directory, const GPtrArray *ignored,
+                               GError **error)
+{
+    return snapshot_place(trees, directory, ignored, true, error);
+}
+
+const char *snapshot_working_tree(Trees *trees, const char *directory, const GPtrArray *ignored,
+                                  GError **error)
+{
+    return snapshot_place(trees, directory, ignored, false, error);
 }
 
 /* tar does not guess the compression of its standard input. */
@@ -208,7 +238,7 @@ static const char *unpack(Trees *trees, const char *path, Descriptor tarball, GE
         return NULL;
     }
     g_autofree char *top = unpacked_top(entry->draft);
-    return snapshot(trees, top, "tarball", NULL, error);
+    return snapshot(trees, top, "tarball", NULL, true, error);
 }
 
 const char *snapshot_tarball(Trees *trees, const char *path, GError **error)

@@ -3,9 +3,16 @@
 
 #include "collector/build/trees.h"
 
-/* `ignored` lists absolute paths to leave out, and may be NULL. */
+/*
+ * `ignored` lists absolute paths to leave out, and may be NULL. Of the untracked files in a
+ * checkout of PostgreSQL, it takes those that a build would read.
+ */
 const char *snapshot_directory(Trees *trees, const char *directory, const GPtrArray *ignored,
                                GError **error);
+
+/* The same, to be compared with a commit: without what the user adds to every build alike. */
+const char *snapshot_working_tree(Trees *trees, const char *directory, const GPtrArray *ignored,
+                                  GError **error);
 
 const char *snapshot_tarball(Trees *trees, const char *path, GError **error);
 

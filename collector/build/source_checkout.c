@@ -2,21 +2,27 @@
 #include "collector/build/repository.h"
 #include "collector/build/snapshot.h"
 #include "collector/build/source.h"
+#include "model/source_paths.h"
 
 #define WORKING_TREE "working tree"
 #define NAME_BUILDS_HINT "Name two builds, as in \"compare HEAD~1 HEAD\", or give --patch."
 
-static bool use_working_tree(Trees *trees, Arena *arena, const char *from, const char *to,
-                             BuildSpec *new, GError **error)
+/* The differences in files that a build may read. */
+static GString *built_changes(Trees *trees, const char *from, const char *to, GError **error)
 {
-    g_autoptr(GString) diff =
-        git_capture(&trees->git, ARGV("diff-tree", "--patch", "--binary", "--no-renames", from, to),
-                    NULL, error);
-    if (!diff)
-        return false;
-    new->source.label = WORKING_TREE;
-    g_ptr_array_insert(new->patches, 0, blob_new(arena, WORKING_TREE, diff->str, diff->len));
-    return true;
+    const GPtrArray *changes = trees_compare(trees, from, to, error);
+    if (!changes)
+        return NULL;
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, "diff-tree", "--patch", "--binary", "--no-renames", from, to,
+                            "--", ":(top)*", NULL);
+    for (guint i = 0; i < changes->len; i++) {
+        const char *path = ((const TreeChange *)changes->pdata[i])->path;
+        if (!source_path_may_be_built(path))
+            g_strv_builder_add(words, arena_printf(trees->arena, ":(top,literal,exclude)%s", path));
+    }
+    g_auto(GStrv) arguments = g_strv_builder_end(words);
+    return git_capture(&trees->git, (const char *const *)arguments, NULL, error);
 }
 
 static bool use_merge_base(const Git *git, Arena *arena, BuildSpec *base, GError **error)
@@ -26,15 +32,18 @@ static bool use_merge_base(const Git *git, Arena *arena, BuildSpec *base, GError
     g_autofree char *fork =
         upstream ? git_line(git, ARGV("merge-base", "HEAD", "@{upstream}"), NULL) : NULL;
     if (!fork) {
-        fail_usage(error, "there is nothing to compare: the working tree is clean, and HEAD has "
-                          "no upstream to compare it with");
+        fail_usage(
+            error,
+            "there is nothing to compare: the working tree builds the same as HEAD, which has "
+            "no upstream to compare it with");
         return with_hint(error, NAME_BUILDS_HINT);
     }
     if (g_str_equal(fork, base->source.commit)) {
-        fail_usage(error,
-                   "there is nothing to compare: the working tree is clean, and HEAD has no "
-                   "commit that %s lacks",
-                   upstream);
+        fail_usage(
+            error,
+            "there is nothing to compare: the working tree builds the same as HEAD, which has no "
+            "commit that %s lacks",
+            upstream);
         return with_hint(error, NAME_BUILDS_HINT);
     }
     base->source.label = arena_printf(arena, "%.10s", fork);
@@ -66,13 +75,16 @@ bool source_resolve_checkout(const Cache *cache, Arena *arena, const char *repos
     g_autoptr(Trees) trees = head ? trees_open(cache, error) : NULL;
     const char *committed = trees ? trees_import(trees, &git, head, error) : NULL;
     const char *present =
-        committed ? snapshot_directory(trees, git.work_tree, ignored, error) : NULL;
-    if (!present)
+        committed ? snapshot_working_tree(trees, git.work_tree, ignored, error) : NULL;
+    g_autoptr(GString) diff = present ? built_changes(trees, committed, present, error) : NULL;
+    if (!diff)
         return false;
 
     base->source = (Source){SOURCE_REVISION, "HEAD", git.work_tree, arena_string(arena, head)};
     new->source = base->source;
-    return g_str_equal(committed, present)
-               ? use_merge_base(&git, arena, base, error)
-               : use_working_tree(trees, arena, committed, present, new, error);
+    if (diff->len == 0)
+        return use_merge_base(&git, arena, base, error);
+    new->source.label = WORKING_TREE;
+    g_ptr_array_insert(new->patches, 0, blob_new(arena, WORKING_TREE, diff->str, diff->len));
+    return true;
 }

@@ -142,14 +142,33 @@ TEST(the_working_tree_is_head_and_a_patch)
 
     const Blob *patch = new.patches->pdata[0];
     assert_string_equal(patch->name, "working tree");
-    assert_contains(patch->data, "my notes.html");
+    assert_lacks(patch->data, "my notes.html");
     assert_lacks(patch->data, "tpsdiff");
     assert_lacks(patch->data, "out.json");
-    fixture_shell(f, "rm out.json");
     assert_string_equal(fixture_install(f, &new)->record.id, id_of(f, "."));
 }
 
-TEST(a_clean_tree_is_compared_with_its_merge_base)
+TEST(an_untracked_file_is_part_of_the_patch_if_a_source_names_it)
+{
+    g_autoptr(Fixture) f = fixture_new();
+    fixture_commit(f, "Begin");
+    fixture_shell(f, "echo 'SUBDIRS += fresh' >>Makefile; cd src/backend; mkdir fresh stale;"
+                     "echo 'OBJS = added.o' | tee fresh/Makefile >stale/Makefile;"
+                     "echo '#include \"utils/added.h\"' | tee fresh/added.c stale/added.c >try.c;"
+                     "mkdir ../include/utils; echo // | tee ../include/utils/added.h >unused.h");
+    BuildSpec base;
+    BuildSpec new;
+    assert_true(resolve_checkout(f, &base, &new, NULL));
+    const char *patch = ((const Blob *)new.patches->pdata[0])->data;
+    assert_contains(patch, "+++ b/src/backend/fresh/Makefile");
+    assert_contains(patch, "+++ b/src/backend/fresh/added.c");
+    assert_contains(patch, "+++ b/src/include/utils/added.h");
+    assert_lacks(patch, "stale");
+    assert_lacks(patch, "try.c");
+    assert_lacks(patch, "unused.h");
+}
+
+TEST(a_tree_that_builds_the_same_as_head_is_compared_with_its_merge_base)
 {
     g_autoptr(Fixture) f = fixture_new();
     BuildSpec base;
@@ -166,6 +185,10 @@ TEST(a_clean_tree_is_compared_with_its_merge_base)
 
     fixture_shell(f, "echo >>Makefile");
     fixture_commit(f, "Work");
+    fixture_shell(f,
+                  "mkdir contrib/mine; echo '# more' | tee -a .gitignore .envrc notes.txt v1.patch "
+                  "src/Makefile.custom contrib/mine/Makefile src/backend/.main.c.swp "
+                  "src/backend/main.c.orig src/backend/main.patch src/backend/try.c src/TODO");
     assert_true(resolve_checkout(f, &base, &new, NULL));
     assert_contains(fixture_shell(f, "git rev-parse main"), base.source.commit);
     assert_contains(fixture_shell(f, "git rev-parse topic"), new.source.commit);
@@ -182,7 +205,8 @@ int main(void)
         cmocka_unit_test(a_prebuilt_install_is_found_and_brought_within_reach),
         cmocka_unit_test(the_system_has_a_server),
         cmocka_unit_test(the_working_tree_is_head_and_a_patch),
-        cmocka_unit_test(a_clean_tree_is_compared_with_its_merge_base),
+        cmocka_unit_test(an_untracked_file_is_part_of_the_patch_if_a_source_names_it),
+        cmocka_unit_test(a_tree_that_builds_the_same_as_head_is_compared_with_its_merge_base),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
