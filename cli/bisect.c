@@ -51,7 +51,7 @@ static bool read_spec(const Arguments *arguments, const Cache *cache, Spec *spec
     CommitList list;
     Cell model;
     if (!history_options_list(arguments, cache, &range, &list, error) ||
-        !history_options_read(arguments, spec, &model, error))
+        !history_options_read(arguments, cache, spec, &model, error))
         return false;
     add_commits(spec, &model, &list);
     spec->strategy = STRATEGY_BISECT;

@@ -1,5 +1,6 @@
 #include "cli/build_options.h"
 
+#include "cli/default_settings.h"
 #include "cli/side_options.h"
 #include "cli/user_file.h"
 #include "collector/build/source.h"
@@ -111,7 +112,7 @@ const GArray *build_options_sides(const Arguments *arguments, const Cache *cache
     GArray *builds = arena_array(arena, sizeof(BuildSpec));
     GArray *cells = arena_array(arena, sizeof(Cell));
     GArray *sides = arena_array(arena, sizeof(NamedBuild));
-    WorkloadChoice nothing = {.settings = pairs_new(arena), .extensions = arena_list(arena)};
+    WorkloadChoice nothing = {.extensions = arena_list(arena)};
     if (!find_sources(arguments, cache, outputs, spec, builds, error))
         return NULL;
     for (guint i = 0; i < builds->len; i++) {
@@ -152,5 +153,6 @@ bool build_options_read(const Arguments *arguments, const Cache *cache,
             return false;
     for (guint i = 0; i < choice->workloads->len; i++)
         add_group(spec, sides, &g_array_index(choice->workloads, Workload, i));
+    default_settings_apply(cache, spec, spec->cells, choice->settings);
     return true;
 }

@@ -1,6 +1,7 @@
 #include "cli/gate.h"
 
 #include "model/gate.h"
+#include "store/likeness.h"
 
 enum { STATUS_SLOWER = 3, STATUS_NOT_RULED_OUT = 4 };
 
@@ -25,6 +26,34 @@ bool gate_options_read(const Arguments *arguments, Spec *spec, GError **error)
     /* An interval of the default width may still straddle the limit. */
     if (spec->gate_pct > 0 && !option_given(arguments, "precision"))
         spec->limits.precision_pct = 0;
+    return true;
+}
+
+static bool check_group(const GPtrArray *cells, GError **error)
+{
+    g_autoptr(GArray) keys = g_array_new(FALSE, FALSE, sizeof(Key));
+    for (guint i = 0; i < cells->len; i++) {
+        Key key = likeness_key(cells->pdata[i]);
+        g_array_append_val(keys, key);
+        for (guint j = 0; j < i; j++) {
+            if (g_array_index(keys, Key, j) != key)
+                continue;
+            fail_usage(error, "the gate would compare a build with itself");
+            with_detail(error, "\"%s\" and \"%s\" are the same source, run in the same way.",
+                        ((const Cell *)cells->pdata[j])->label,
+                        ((const Cell *)cells->pdata[i])->label);
+            return with_hint(error, "Name two builds, as in HEAD^ HEAD, or give --patch or "
+                                    "--new-set. To see the noise, leave out --fail-if-slower.");
+        }
+    }
+    return true;
+}
+
+bool gate_check_sides(const Spec *spec, GError **error)
+{
+    for (guint i = 0; spec->gate_pct > 0 && i < spec->groups->len; i++)
+        if (!check_group(spec->groups->pdata[i], error))
+            return false;
     return true;
 }
 

@@ -10,6 +10,9 @@ extern const Option gate_options[];
 /* The Spec must have its limits already. */
 bool gate_options_read(const Arguments *arguments, Spec *spec, GError **error);
 
+/* Refuses a gate between two cells that are the same, since it could not fail. */
+bool gate_check_sides(const Spec *spec, GError **error);
+
 /* Fails if there is a gate that was not passed. */
 bool gate_enforce(const Findings *findings, GError **error);
 

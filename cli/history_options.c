@@ -1,5 +1,6 @@
 #include "cli/history_options.h"
 
+#include "cli/default_settings.h"
 #include "cli/method_options.h"
 #include "cli/verdict_options.h"
 
@@ -14,7 +15,8 @@ bool history_options_list(const Arguments *arguments, const Cache *cache, const 
            commits_list(&repository, arguments->arena, range, list, error);
 }
 
-bool history_options_read(const Arguments *arguments, Spec *spec, Cell *model, GError **error)
+bool history_options_read(const Arguments *arguments, const Cache *cache, Spec *spec, Cell *model,
+                          GError **error)
 {
     WorkloadChoice choice;
     Git repository;
@@ -25,6 +27,9 @@ bool history_options_read(const Arguments *arguments, Spec *spec, Cell *model, G
         return false;
     model->workload = g_array_index(choice.workloads, Workload, 0);
     model->build.source = (Source){.kind = SOURCE_REVISION, .path = repository_path(&repository)};
+    GPtrArray *alone = arena_list(spec->arena);
+    g_ptr_array_add(alone, model);
+    default_settings_apply(cache, spec, alone, choice.settings);
     return true;
 }
 

@@ -10,7 +10,8 @@ bool history_options_list(const Arguments *arguments, const Cache *cache, const 
                           CommitList *list, GError **error);
 
 /* What every commit's cell is copied from: all but its label and its commit. */
-bool history_options_read(const Arguments *arguments, Spec *spec, Cell *model, GError **error);
+bool history_options_read(const Arguments *arguments, const Cache *cache, Spec *spec, Cell *model,
+                          GError **error);
 
 /* Reads method_options. The Spec has its groups, and limits that hold unless some are given. */
 bool history_method_read(const Arguments *arguments, Spec *spec, GError **error);

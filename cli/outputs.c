@@ -3,7 +3,6 @@
 #include "cli/console.h"
 #include "collector/process/files.h"
 #include "model/text.h"
-#include "store/store.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -28,7 +27,16 @@ static bool is_taken(const char *path)
     return lstat(path, &status) == 0;
 }
 
-bool outputs_check(const Outputs *outputs, const char *path, GError **error)
+static bool check_directory(const char *path, GError **error)
+{
+    g_autofree char *directory = g_path_get_dirname(path);
+    if (*path && access(directory, W_OK | X_OK) == 0)
+        return true;
+    fail_usage(error, "could not write \"%s\": %s", path, g_strerror(*path ? errno : ENOENT));
+    return with_hint(error, "Name a place that you can write to, with -o and --html.");
+}
+
+static bool check_file(const Outputs *outputs, const char *path, GError **error)
 {
     if (g_file_test(path, G_FILE_TEST_IS_DIR))
         return fail_usage(error, "%s is a directory", path);
@@ -36,11 +44,13 @@ bool outputs_check(const Outputs *outputs, const char *path, GError **error)
         fail_usage(error, "%s exists already", path);
         return with_hint(error, "Choose another name, or add --force to overwrite it.");
     }
-    g_autofree char *directory = g_path_get_dirname(path);
-    if (*path && access(directory, W_OK | X_OK) == 0)
-        return true;
-    fail_usage(error, "could not write \"%s\": %s", path, g_strerror(*path ? errno : ENOENT));
-    return with_hint(error, "Name a place that you can write to, with -o and --html.");
+    return check_directory(path, error);
+}
+
+bool outputs_check_result(const Outputs *outputs, GError **error)
+{
+    return outputs->result_is_default ? check_directory(outputs->result, error)
+                                      : check_file(outputs, outputs->result, error);
 }
 
 /* Whether it is read or written, a result must never be lost to its own page. */
@@ -65,8 +75,10 @@ bool outputs_read(const Arguments *arguments, Outputs *outputs, GError **error)
     int format = FORMAT_TEXT;
     if (!option_choice(arguments, "format", format_names, &format, error))
         return false;
-    *outputs = (Outputs){format, option_given(arguments, "force"), option_text(arguments, "html"),
-                         option_text(arguments, "output")};
+    *outputs = (Outputs){.format = format,
+                         .force = option_given(arguments, "force"),
+                         .page = option_text(arguments, "html"),
+                         .result = option_text(arguments, "output")};
     if (format == FORMAT_PPROF && isatty(STDOUT_FILENO))
         return fail_usage(error, "pprof is a binary format, so send it to a file or a pipe");
     if (outputs->page && !spares_results(outputs->page, error))
@@ -76,8 +88,8 @@ bool outputs_read(const Arguments *arguments, Outputs *outputs, GError **error)
     struct stat status;
     if (outputs->result && stat(outputs->result, &status) == 0 && !S_ISREG(status.st_mode))
         return fail_usage(error, "%s is not a regular file", outputs->result);
-    return (!outputs->page || outputs_check(outputs, outputs->page, error)) &&
-           (!outputs->result || outputs_check(outputs, outputs->result, error));
+    return (!outputs->page || check_file(outputs, outputs->page, error)) &&
+           (!outputs->result || check_file(outputs, outputs->result, error));
 }
 
 static const char *stem_of(Arena *arena, const char *result)
@@ -91,30 +103,73 @@ const char *outputs_page_beside(Arena *arena, const char *result)
     return arena_printf(arena, "%s" PAGE_SUFFIX, stem_of(arena, result));
 }
 
+/* For a name that ends in `suffix`: STEM.html, STEM-2.html and so on. */
+static char *numbered(const char *name, const char *suffix, int number)
+{
+    if (number == 1)
+        return g_strdup(name);
+    size_t length = strlen(name) - (g_str_has_suffix(name, suffix) ? strlen(suffix) : 0);
+    return g_strdup_printf("%.*s-%d%s", (int)length, name, number, name + length);
+}
+
 void outputs_name(Arena *arena, Outputs *outputs, const char *stem)
 {
-    if (outputs->result)
-        stem = stem_of(arena, outputs->result);
-    for (int number = 1; !outputs->page || !outputs->result; number++) {
-        const char *name = number == 1 ? stem : arena_printf(arena, "%s-%d", stem, number);
-        const char *page = arena_printf(arena, "%s" PAGE_SUFFIX, name);
-        const char *result = arena_printf(arena, "%s" RESULT_SUFFIX, name);
-        if ((!outputs->page && is_taken(page)) || (!outputs->result && is_taken(result)))
+    outputs->arena = arena;
+    outputs->page_is_default = !outputs->page;
+    outputs->result_is_default = !outputs->result;
+    if (!outputs->result)
+        outputs->result = arena_printf(arena, "%s" RESULT_SUFFIX, stem);
+    if (!outputs->page)
+        outputs->page = outputs_page_beside(arena, outputs->result);
+}
+
+bool outputs_replace_result(const Outputs *outputs)
+{
+    return outputs->force && !outputs->result_is_default && is_taken(outputs->result);
+}
+
+Store *outputs_create_result(Outputs *outputs, const Spec *spec, GError **error)
+{
+    if (!outputs->result_is_default)
+        return store_create(outputs->result, spec, outputs->force, error);
+    /* Creating the file is what reserves its name, since another run may want the same. */
+    for (int number = 1;; number++) {
+        const char *result =
+            arena_keep(outputs->arena, numbered(outputs->result, RESULT_SUFFIX, number), g_free);
+        const char *page = outputs_page_beside(outputs->arena, result);
+        if (is_taken(result) || (outputs->page_is_default && is_taken(page)))
             continue;
-        outputs->page = outputs->page ? outputs->page : page;
-        outputs->result = outputs->result ? outputs->result : result;
+        Store *store = store_create(result, spec, false, error);
+        if (!store && is_taken(result)) {
+            g_clear_error(error);
+            continue;
+        }
+        outputs->result = result;
+        outputs->page = outputs->page_is_default ? page : outputs->page;
+        return store;
     }
 }
 
-static bool write_page(const Outputs *outputs, const Findings *findings, GError **error)
+/* Returns its name, which gets a number if the page would overwrite a file unasked. */
+static char *write_page(const Outputs *outputs, const Findings *findings, GError **error)
 {
-    if (!spares_results(outputs->page, error))
-        return false;
+    bool overwrite = outputs->force && !outputs->page_is_default;
+    if (overwrite && !spares_results(outputs->page, error))
+        return NULL;
     g_autoptr(GString) page = report_render(findings, FORMAT_HTML, false);
-    int flags = O_WRONLY | O_CREAT | O_CLOEXEC | (outputs->force ? O_TRUNC : O_EXCL);
-    g_auto(Descriptor) fd = open(outputs->page, flags, 0666);
-    return (fd >= 0 && descriptor_write(fd, page->str, page->len)) ||
-           fail_errno(error, "could not write %s", outputs->page);
+    for (int number = 1;; number++) {
+        g_autofree char *name = numbered(outputs->page, PAGE_SUFFIX, number);
+        g_auto(Descriptor) fd =
+            open(name, O_WRONLY | O_CREAT | O_CLOEXEC | (overwrite ? O_TRUNC : O_EXCL), 0666);
+        if (fd < 0 && errno == EEXIST)
+            continue;
+        if (fd >= 0 && descriptor_write(fd, page->str, page->len))
+            return g_steal_pointer(&name);
+        fail_errno(error, "could not write %s", name);
+        if (fd >= 0 && !overwrite)
+            unlink(name);
+        return NULL;
+    }
 }
 
 static bool wants_colour(void)
@@ -124,9 +179,9 @@ static bool wants_colour(void)
            g_strcmp0(g_getenv("TERM"), "dumb") != 0;
 }
 
-static char *list_files(const Outputs *outputs)
+static char *list_files(const Outputs *outputs, const char *written)
 {
-    g_autofree char *page = outputs->page ? g_strconcat("report: ", outputs->page, NULL) : NULL;
+    g_autofree char *page = written ? g_strconcat("report: ", written, NULL) : NULL;
     g_autofree char *files =
         g_strconcat(page ? page : "", page && outputs->result ? "    " : "",
                     outputs->result ? "result: " : NULL, outputs->result, NULL);
@@ -136,9 +191,10 @@ static char *list_files(const Outputs *outputs)
 bool outputs_write(const Outputs *outputs, const Findings *findings, GError **error)
 {
     console_clear_status();
-    bool paged = !outputs->page || write_page(outputs, findings, error);
+    g_autofree char *page = outputs->page ? write_page(outputs, findings, error) : NULL;
+    bool paged = page || !outputs->page;
     g_autoptr(GString) report = report_render(findings, outputs->format, wants_colour());
-    g_autofree char *files = paged ? list_files(outputs) : g_strdup("");
+    g_autofree char *files = list_files(outputs, page);
     if (*files && outputs->format == FORMAT_TEXT)
         g_string_append_printf(report, "\n%s\n", files);
     else if (*files)

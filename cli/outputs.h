@@ -3,25 +3,35 @@
 
 #include "cli/arguments.h"
 #include "reports/report.h"
+#include "store/store.h"
 
 extern const Option output_options[];
 
 typedef struct {
     Format format;
     bool force;
-    const char *page;   /* NULL for none */
-    const char *result; /* NULL if it is only read */
+    const char *page;     /* NULL for none */
+    const char *result;   /* NULL if it is only read */
+    bool page_is_default; /* the user did not name it, so its name may get a number */
+    bool result_is_default;
+    Arena *arena; /* for such names */
 } Outputs;
 
 /* Fails at once if a named file could not be written later. */
 bool outputs_read(const Arguments *arguments, Outputs *outputs, GError **error);
-bool outputs_check(const Outputs *outputs, const char *path, GError **error);
+bool outputs_check_result(const Outputs *outputs, GError **error);
 bool outputs_are_apart(const Outputs *outputs, GError **error);
 
 /* The name that a result's page gets unless it is taken. */
 const char *outputs_page_beside(Arena *arena, const char *result);
 
-/* Gives the files that the user did not name names that are not taken. */
+/* Gives default names to the files that the user did not name. */
 void outputs_name(Arena *arena, Outputs *outputs, const char *stem);
+
+/* Whether the result is to take the place of a file. */
+bool outputs_replace_result(const Outputs *outputs);
+
+/* Settles the result's name, and with it that of a page that has the default. */
+Store *outputs_create_result(Outputs *outputs, const Spec *spec, GError **error);
 
 bool outputs_write(const Outputs *outputs, const Findings *findings, GError **error);

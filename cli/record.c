@@ -100,13 +100,9 @@ static void announce(void *context, const RoundRequest *request)
         console_say("Recording %s. Ctrl-C ends the recording and keeps it.", server);
 }
 
-static bool keep(void *context, const Round *round, GError **error)
+static bool keep(void *study, const Round *round G_GNUC_UNUSED, GError **error)
 {
-    Study *study = context;
-    if (!study->store)
-        study->store =
-            store_create(study->outputs.result, study->spec, study->outputs.force, error);
-    return study->store && store_add_round(study->store, round, error);
+    return study_store_rounds(study, error);
 }
 
 static bool watch_server(Study *study, const AttachRequest *request, GError **error)
@@ -114,7 +110,8 @@ static bool watch_server(Study *study, const AttachRequest *request, GError **er
     g_autoptr(Executor) executor =
         attached_executor_new(study->guardian, request, study->spec, study->observations, error);
     LoopHooks hooks = {.announce = announce, .keep = keep, .context = study};
-    return executor && loop_run(study->spec, study->observations, executor, &hooks, error) &&
+    return executor && study_reserve(study, error) &&
+           loop_run(study->spec, study->observations, executor, &hooks, error) &&
            interrupt_check(error);
 }
 
@@ -127,16 +124,21 @@ static bool record(const Arguments *arguments, GError **error)
         return false;
     outputs_name(arguments->arena, &study.outputs, "recording");
     /* Not study_init: this needs no cache, and it does need libpq's environment. */
-    if (!outputs_check(&study.outputs, study.outputs.result, error) ||
-        !(study.guardian = guardian_start(error)))
+    if (!outputs_check_result(&study.outputs, error) || !(study.guardian = guardian_start(error)))
         return false;
     interrupt_catch();
 
     bool done = watch_server(&study, &request, error);
-    if (study.observations->rounds->len == 0)
-        return false;
-    if (!study.store)
+    GPtrArray *rounds = study.observations->rounds;
+    /* A recording that could not be stored at all is still shown. */
+    if (study.stored_rounds == 0) {
+        study_release(&study);
         study.outputs.result = NULL;
+    } else {
+        g_ptr_array_set_size(rounds, (int)study.stored_rounds);
+    }
+    if (rounds->len == 0)
+        return false;
     g_autoptr(Findings) findings = analyze(study.spec, study.observations);
     return outputs_write(&study.outputs, findings, done ? error : NULL) && done;
 }

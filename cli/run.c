@@ -45,21 +45,28 @@ static bool list_recipes(Arena *arena, GError **error)
     return true;
 }
 
+static const Recipe *find_recipe(const char *name)
+{
+    for (const Recipe *recipe = recipes; recipe->name; recipe++)
+        if (g_str_equal(recipe->name, name))
+            return recipe;
+    return NULL;
+}
+
 static const Blob *find_experiment(Arena *arena, const char *word, GError **error)
 {
-    GPtrArray *names = arena_list(arena);
-    for (const Recipe *recipe = recipes; recipe->name; recipe++) {
-        g_ptr_array_add(names, (void *)recipe->name);
-        if (!g_str_equal(recipe->name, word))
-            continue;
+    if (find_recipe(word)) {
         if (!g_file_test(word, G_FILE_TEST_IS_REGULAR))
-            return recipe_text(arena, recipe);
+            return recipe_text(arena, find_recipe(word));
         fail_usage(error, "%s is both a recipe and a file", word);
         with_hint(error, "Write ./%s for the file, or rename it.", word);
         return NULL;
     }
     if (strpbrk(word, "./") || g_str_equal(word, "-") || g_file_test(word, G_FILE_TEST_EXISTS))
         return user_file_read(arena, word, error);
+    GPtrArray *names = arena_list(arena);
+    for (const Recipe *recipe = recipes; recipe->name; recipe++)
+        g_ptr_array_add(names, (void *)recipe->name);
     g_ptr_array_add(names, NULL);
     fail_usage(error, "there is no recipe or file \"%s\"", word);
     with_nearest(error, word, (const char *const *)names->pdata);
@@ -97,8 +104,11 @@ static bool read_spec(const Arguments *arguments, const Blob *text, Study *study
     const char *word = arguments->words->pdata[0];
     const Node *file =
         node_parse(spec->arena, g_str_equal(word, "-") ? text->name : word, text, error);
-    return file && design_read_file(design, file, option_text(arguments, "size"), error) &&
-           read_builds(arguments, design, error) && design_read_vary(design, error) &&
+    if (!file || !design_read_file(design, file, option_text(arguments, "size"), error))
+        return false;
+    if (find_recipe(word))
+        design_make_settings_defaults(design);
+    return read_builds(arguments, design, error) && design_read_vary(design, error) &&
            design_finish(design, error);
 }
 

@@ -51,14 +51,14 @@ static bool read_words(SideReader *side, const char *name, GPtrArray *words, GEr
     return true;
 }
 
-/* Names of settings ignore case, so that one spelling must override another. */
+/* One spelling of a name must override another. */
 static bool read_settings(SideReader *side, const char *option, bool label, GError **error)
 {
     Pairs *given = pairs_new(side->arena);
     if (!option_pairs(side->arguments, option, given, error))
         return false;
     for (guint i = 0; i < given->count; i++) {
-        g_autofree char *name = g_ascii_strdown(given->items[i].name, -1);
+        g_autofree char *name = setting_usual_name(given->items[i].name);
         pairs_set(side->cell.settings, name, given->items[i].value);
         if (label) {
             pairs_set(side->cell.levels, name, given->items[i].value);
@@ -160,7 +160,6 @@ bool side_options_read(const Arguments *arguments, Arena *arena, const WorkloadC
                    .settings = pairs_new(arena),
                    .environment = pairs_new(arena),
                    .levels = pairs_new(arena)};
-    pairs_set_all(cell->settings, choice->settings);
     if (!read_patches(&side, "common-patch", false, error) ||
         !read_patches(&side, is_base ? "base-patch" : "patch", true, error) ||
         !read_words(&side, "cflags", cell->build.cflags, error) ||

@@ -50,9 +50,35 @@ Spec *study_begin(Study *study, const Arguments *arguments)
 static bool ensure_store(Study *study, GError **error)
 {
     if (!study->store)
-        study->store =
-            store_create(study->outputs.result, study->spec, study->outputs.force, error);
+        study->store = outputs_create_result(&study->outputs, study->spec, error);
     return study->store != NULL;
+}
+
+bool study_reserve(Study *study, GError **error)
+{
+    if (study->store || outputs_replace_result(&study->outputs))
+        return true;
+    study->made_result = ensure_store(study, error);
+    return study->made_result;
+}
+
+void study_release(Study *study)
+{
+    if (!study->made_result)
+        return;
+    g_clear_pointer(&study->store, store_close);
+    unlink(study->outputs.result);
+}
+
+bool study_store_rounds(Study *study, GError **error)
+{
+    const GPtrArray *rounds = study->observations->rounds;
+    if (!ensure_store(study, error))
+        return false;
+    for (; study->stored_rounds < rounds->len; study->stored_rounds++)
+        if (!store_add_round(study->store, rounds->pdata[study->stored_rounds], error))
+            return false;
+    return true;
 }
 
 static void announce(void *context, const RoundRequest *request)
@@ -69,16 +95,8 @@ static void announce(void *context, const RoundRequest *request)
 static bool keep(void *context, const Round *round, GError **error)
 {
     Study *study = ((Measuring *)context)->study;
-    if (study->store)
-        return store_add_round(study->store, round, error);
-    if (round->discarded)
-        return true;
-    /* With the discarded rounds before it, which had no file to go to. */
-    const GPtrArray *rounds = study->observations->rounds;
-    bool kept = ensure_store(study, error);
-    for (guint i = 0; kept && i < rounds->len; i++)
-        kept = store_add_round(study->store, rounds->pdata[i], error);
-    return kept;
+    /* An older file of the same name gives way only to a sound round. */
+    return (!study->store && round->discarded) || study_store_rounds(study, error);
 }
 
 static guint count_sound_rounds(const Observations *observations)
@@ -99,19 +117,20 @@ static Executor *executor_for(const Study *study, GError **error)
 
 static bool measure(Study *study, GError **error)
 {
-    g_autoptr(Executor) executor = executor_for(study, error);
-    /* An older file of the same name gives way only to a sound round. */
-    bool ours = !study->store && !g_file_test(study->outputs.result, G_FILE_TEST_EXISTS);
-    if (!executor || (ours && !ensure_store(study, error)))
+    GPtrArray *rounds = study->observations->rounds;
+    study->stored_rounds = rounds->len;
+    if (!study_reserve(study, error))
         return false;
+    g_autoptr(Executor) executor = executor_for(study, error);
     LoopHooks hooks = {announce, keep, &(Measuring){.study = study}};
-    if (loop_run(study->spec, study->observations, executor, &hooks, error))
+    if (executor && loop_run(study->spec, study->observations, executor, &hooks, error))
         return true;
-    if (ours && !error_is(*error, ERROR_INTERRUPTED) &&
-        count_sound_rounds(study->observations) == 0) {
-        g_clear_pointer(&study->store, store_close);
-        unlink(study->outputs.result);
-    }
+    bool may_be_resumed = executor && error_is(*error, ERROR_INTERRUPTED);
+    /* A round that could not be stored is neither counted nor reported. */
+    g_clear_pointer(&executor, executor_free);
+    g_ptr_array_set_size(rounds, (int)study->stored_rounds);
+    if (!may_be_resumed && count_sound_rounds(study->observations) == 0)
+        study_release(study);
     return false;
 }
 
@@ -149,5 +168,5 @@ bool study_run(Study *study, GError **error)
 bool study_run_new(Study *study, const Arguments *arguments, const char *stem, GError **error)
 {
     outputs_name(arguments->arena, &study->outputs, stem);
-    return outputs_check(&study->outputs, study->outputs.result, error) && study_run(study, error);
+    return outputs_check_result(&study->outputs, error) && study_run(study, error);
 }

@@ -11,6 +11,8 @@ typedef struct {
     Spec *spec;
     Observations *observations;
     Store *store; /* made when it is needed, if it is NULL */
+    bool made_result;
+    guint stored_rounds; /* the first so many of the observations */
     Outputs outputs;
 } Study;
 
@@ -21,6 +23,14 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Study, study_clear)
 
 /* Gives it an empty Spec to be filled in, and no rounds. */
 Spec *study_begin(Study *study, const Arguments *arguments);
+
+/* Creates the result before anything is measured, unless it would replace a file. */
+bool study_reserve(Study *study, GError **error);
+/* Removes a result that study_reserve created. */
+void study_release(Study *study);
+
+/* Stores the rounds that are not stored yet. */
+bool study_store_rounds(Study *study, GError **error);
 
 /* Reports the finished rounds even if it fails or is interrupted. */
 bool study_run(Study *study, GError **error);

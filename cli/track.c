@@ -87,7 +87,7 @@ static bool open_history(const Arguments *arguments, Study *study, GError **erro
         g_clear_pointer(&study->spec, spec_free);
     }
     study_begin(study, arguments)->strategy = STRATEGY_TRACK;
-    return outputs_check(&study->outputs, path, error);
+    return outputs_check_result(&study->outputs, error);
 }
 
 static bool read_method(const Arguments *arguments, Spec *spec, Cell *model, GError **error)
@@ -141,7 +141,7 @@ static bool read_spec(const Arguments *arguments, Study *study, GError **error)
                          repository_option(arguments, arguments->arena), &repository, error) ||
         !branch_read(arguments, &repository, arguments->words->pdata[0], spec, &update.branch,
                      error) ||
-        !history_options_read(arguments, spec, &update.model, error) ||
+        !history_options_read(arguments, study->cache, spec, &update.model, error) ||
         !read_method(arguments, spec, &update.model, error) ||
         !(update.conditions = conditions_find(study->cache, spec, &update.model, error)) ||
         !read_reference(arguments, &repository, spec, &update, error))

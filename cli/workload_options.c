@@ -151,11 +151,13 @@ static void add_defaults(const Arguments *arguments, Spec *spec, bool only_one,
         add_workload(spec->arena, choice, workload);
     }
     pairs_set(choice->settings, "fsync", "off");
-    add_note(spec,
-             arena_printf(spec->arena,
-                          "No workload was given, so %s run, with fsync off unless you set it. "
-                          "Choose your own with -b, -f or --command.",
-                          only_one ? "select-only is" : "select-only and tpcb-like are"));
+    add_note(
+        spec,
+        arena_printf(
+            spec->arena,
+            "No workload was given, so %s run, with fsync off unless you set it or "
+            "ask about something that depends on it. Choose your own with -b, -f or --command.",
+            only_one ? "select-only is" : "select-only and tpcb-like are"));
 }
 
 static bool runs_for_a_fixed_time(const char *command)

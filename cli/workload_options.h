@@ -10,7 +10,7 @@ extern const Option workload_options[];
 
 typedef struct {
     GArray *workloads;     /* Workload: one, or the defaults */
-    Pairs *settings;       /* that go with them unless the user sets otherwise */
+    Pairs *settings;       /* that go with them, for default_settings_apply */
     GPtrArray *extensions; /* that their SQL names */
 } WorkloadChoice;
 

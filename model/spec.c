@@ -18,6 +18,11 @@ int name_index(const char *const names[], const char *name)
     return -1;
 }
 
+char *setting_usual_name(const char *name)
+{
+    return g_strdelimit(g_ascii_strdown(name, -1), "-", '_');
+}
+
 Spec *spec_new(void)
 {
     Arena *arena = arena_new();

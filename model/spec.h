@@ -174,5 +174,8 @@ extern const char *const strategy_names[];
 extern const char *const mode_names[];
 extern const char *const layouts_names[];
 
+/* A setting's name as the server reads it: in lower case, with underscores for dashes. */
+char *setting_usual_name(const char *name);
+
 /* The position of `name` in such a list, or -1. */
 int name_index(const char *const names[], const char *name);

@@ -3,6 +3,8 @@
 
 #include "store/field.h"
 
+#include <stdlib.h>
+
 static const char *const incidental_to_specs[] = {
     "command_line", "title",   "notes",       "limits",      "margin_pct",           "gate_pct",
     "extended",     "cluster", "server_cpus", "client_cpus", "allow_different_work", NULL};
@@ -66,6 +68,46 @@ bool likeness_but_for_commit(const Cell *one, const Cell *other)
     static const char *const incidental[] = {"label", "commit", NULL};
     g_autofree char *member = differing_member(&cell_shape, one, other, incidental);
     return !member;
+}
+
+static const char *real_path(Arena *arena, const char *path)
+{
+    char *real = path ? realpath(path, NULL) : NULL;
+    return real ? arena_keep(arena, real, free) : path;
+}
+
+static int by_name(const void *one, const void *other)
+{
+    return g_strcmp0(((const Pair *)one)->name, ((const Pair *)other)->name);
+}
+
+static Pairs *sorted(Arena *arena, const Pairs *pairs)
+{
+    Pairs *copy = pairs_new(arena);
+    pairs_set_all(copy, pairs);
+    if (copy->count > 1)
+        qsort(copy->items, copy->count, sizeof(Pair), by_name);
+    return copy;
+}
+
+Key likeness_key(const Cell *cell)
+{
+    g_autoptr(Arena) arena = arena_new();
+    Cell plain = *cell;
+    Source *source = &plain.build.source;
+    source->label = plain.workload.label = "";
+    source->path = source->commit ? "" : real_path(arena, source->path);
+    plain.data_dir = real_path(arena, cell->data_dir);
+    plain.wal_dir = real_path(arena, cell->wal_dir);
+    plain.settings = sorted(arena, cell->settings);
+    plain.environment = sorted(arena, cell->environment);
+    plain.build.patches = arena_list(arena);
+    for (guint i = 0; i < cell->build.patches->len; i++) {
+        const Blob *patch = cell->build.patches->pdata[i];
+        g_ptr_array_add(plain.build.patches, blob_new(arena, "", patch->data, patch->size));
+    }
+    g_autofree char *text = field_encode(NULL, &cell_shape, &plain);
+    return key_add_text(0, text);
 }
 
 /* Another machine's compiler makes another build of the same source. */

@@ -1,6 +1,7 @@
 #include "cli/experiment/design.h"
 
 #include "cli/build_options.h"
+#include "cli/default_settings.h"
 #include "cli/experiment/checks.h"
 #include "cli/experiment/meaning.h"
 #include "cli/experiment/steps.h"
@@ -177,11 +178,7 @@ static void add_default_workloads(const CellReader *reader)
     Layer *defaults = arena_list(arena);
     layer_add(arena, defaults, "scale", arena_printf(arena, "%d", reader->cell.workload.data.scale),
               NULL);
-    for (guint i = 0; i < reader->choice.settings->count; i++) {
-        Pair setting = reader->choice.settings->items[i];
-        layer_add(arena, defaults, "set", arena_printf(arena, "%s=%s", setting.name, setting.value),
-                  NULL);
-    }
+    pairs_set_all(design->defaults, reader->choice.settings);
     layer_cover(defaults, design->written);
     design->written = defaults;
 }
@@ -235,6 +232,7 @@ bool design_finish(Design *design, GError **error)
     for (guint i = 0; i < cells; i++)
         if (!add_cell(&reader, i, error))
             return false;
+    default_settings_apply(design->cache, spec, spec->cells, design->defaults);
     g_ptr_array_add(spec->groups, spec->cells);
     return layer_read(spec->arena, design_common_layer(design), read_method, spec, error) &&
            check_cells(design, error);

@@ -2,6 +2,7 @@
 
 #include "cli/experiment/keys.h"
 #include "cli/experiment/meaning.h"
+#include "cli/gate.h"
 #include "collector/build/setting_names.h"
 #include "collector/process/child.h"
 #include "model/builds.h"
@@ -218,7 +219,7 @@ bool check_cells(const Design *design, GError **error)
     for (guint i = 0; i < design->axes->len; i++)
         if (!check_heeded(design, design->axes->pdata[i], error))
             return false;
-    return check_settings(design, error);
+    return gate_check_sides(design->spec, error) && check_settings(design, error);
 }
 
 static bool has_failed(const Observations *observations, const Cell *cell)

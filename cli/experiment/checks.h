@@ -7,7 +7,7 @@
 /* Refuses too many cells, and factors that would undo each other or the command line. */
 bool check_design(const Design *design, GError **error);
 
-/* Refuses the Spec's settings that no build has, and libraries that could not be preloaded. */
+/* Refuses settings that no build has, libraries that could not be preloaded, and an empty gate. */
 bool check_cells(const Design *design, GError **error);
 
 /* Fails if so many cells of a finished matrix failed that its question has no answer. */

@@ -20,6 +20,7 @@ Design *design_new(Spec *spec, const Cache *cache, const Arguments *arguments)
                        .cache = cache,
                        .written = arena_list(spec->arena),
                        .typed = layer_of_arguments(spec->arena, arguments),
+                       .defaults = pairs_new(spec->arena),
                        .axes = arena_list(spec->arena)};
     return design;
 }

@@ -29,7 +29,8 @@ typedef struct {
     const char *description;
     const char *directory; /* of the file, where its shell commands run; or NULL */
     Layer *written;
-    Layer *typed; /* which wins */
+    Layer *typed;    /* which wins */
+    Pairs *defaults; /* settings that are ours, and so give way to what the user asks about */
     GPtrArray *axes;
 } Design;
 
@@ -39,6 +40,9 @@ Design *design_new(Spec *spec, const Cache *cache, const Arguments *arguments);
 
 /* `size` names the section that covers the rest of the file; NULL for the default. */
 bool design_read_file(Design *design, const Node *file, const char *size, GError **error);
+
+/* For a built-in recipe: the settings that it gives to every cell become defaults. */
+void design_make_settings_defaults(Design *design);
 
 /* Adds a factor for each --vary. */
 bool design_read_vary(Design *design, GError **error);

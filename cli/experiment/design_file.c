@@ -70,3 +70,11 @@ bool design_read_file(Design *design, const Node *file, const char *size, GError
            node_text(node_get(file, "description"), &design->description, error) &&
            read_sizes(design, file, size, error);
 }
+
+void design_make_settings_defaults(Design *design)
+{
+    option_pairs(layer_arguments(design->spec->arena, design->written), "set", design->defaults,
+                 NULL);
+    for (const Entry *entry; (entry = layer_find(design->written, "set"));)
+        g_ptr_array_remove(design->written, (void *)entry);
+}

@@ -1,5 +1,7 @@
 #include "cli/experiment/layer.h"
 
+#include "model/spec.h"
+
 #include <string.h>
 
 /* Options that together make one choice, which goes by the first name. */
@@ -81,7 +83,7 @@ const char *entry_subject(Arena *arena, const Entry *entry)
         return option_repeats(entry->name) ? NULL : entry->name;
     g_autofree char *subject =
         g_strdup_printf("%s %.*s", entry->name, (int)strcspn(entry->value, "="), entry->value);
-    return arena_keep(arena, is_setting ? g_ascii_strdown(subject, -1) : g_strdup(subject), g_free);
+    return arena_keep(arena, is_setting ? setting_usual_name(subject) : g_strdup(subject), g_free);
 }
 
 Arguments *layer_arguments(Arena *arena, const Layer *layer)

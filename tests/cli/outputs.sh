@@ -37,11 +37,19 @@ test_a_result_is_not_lost_to_its_page_through_a_link() {
 }
 
 test_default_names_never_collide() {
-    for _ in 1 2; do
-        compare "$postgres" -S "${brief[@]}"
+    # Each run also takes the names that the pages were to have.
+    local command='for result in *.tpsdiff; do echo mine >"${result%.*}.html"; done'
+    local run=(compare "$postgres" --command "$command" "${brief[@]}" --rounds 1 --force)
+    "$TPSDIFF" "${run[@]}" >first.out 2>&1 &
+    local first=$!
+    expect 0 "${run[@]}"
+    wait "$first" || fail "the first run failed: $(cat first.out)"
+    local results=(*.tpsdiff)
+    [ ${#results[@]} = 2 ] || fail "expected two results, not ${results[*]}"
+    for result in "${results[@]}"; do
+        [ "$(cat "${result%.*}.html")" = mine ] || fail "a file was overwritten"
     done
-    local files=(*.tpsdiff *.html)
-    [ ${#files[@]} = 4 ] || fail "expected four files, not ${files[*]}"
+    [ "$(cat out first.out | grep -o '^report: [^ ]*' | sort -u | wc -l)" = 2 ] || fail "a page is lost"
 }
 
 test_resume_asks_and_adds_rounds() {

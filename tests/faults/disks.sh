@@ -50,6 +50,7 @@ test_under_the_data() {
 test_under_the_result() {
     mount_disk 20M
     fills_in_round_2 -o disk/r.tpsdiff
+    says "The result has $(sqlite3 disk/r.tpsdiff 'SELECT count(*) FROM round') finished"
     resumes disk/r.tpsdiff
 }
 

@@ -145,7 +145,8 @@ char *describe_spec(const Spec *spec)
                              spec->margin_pct,
                              spec->gate_pct,
                              spec->extended,
-                             spec->separate_data};
+                             spec->separate_data,
+                             spec->allow_different_work};
     numbers(out, G_N_ELEMENTS(values), values);
     text(out, spec->command_line);
     maybe_text(out, spec->title);
