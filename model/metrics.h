@@ -102,6 +102,8 @@
 #define FACT_CLIENT_CPUS "client CPUs"
 #define FACT_SHARED_CPUS "shared CPUs"           /* "yes" if the driver ran on the servers' */
 #define FACT_PLACEMENT_REASON "placement reason" /* only if the CPUs were widened */
+#define FACT_REDRAWN "redrawn" /* "statistics" or "data", if the sides had no template in common   \
+                                */
 #define FACT_DRIVER_THREADS "driver threads"
 #define FACT_PURPOSE "purpose"            /* the strategy's own word for why it wanted the round */
 #define PREFIX_INSTALL "install of cell " /* + its index: a digest of its files */
