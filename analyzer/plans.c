@@ -1,5 +1,15 @@
 #include "analyzer/plans.h"
 
+#include "model/metrics.h"
+
+#include <math.h>
+
+#define MATHLIB_STANDALONE
+#include <Rmath.h>
+
+/* Just above 5%, which three rounds that all differ in the same way give exactly. */
+#define SIGNIFICANCE 0.0501
+
 /* Releases add notes such as "Disabled: true" to the same plan, so only its nodes are compared. */
 static char *shape_of(const char *plan)
 {
@@ -16,38 +26,99 @@ static char *shape_of(const char *plan)
     return g_string_free(shape, FALSE);
 }
 
-static bool differ(const char *base, const char *new)
+/* One round's plans of one statement. */
+typedef struct {
+    const char *plans[SIDES];
+    const char *shapes[SIDES];
+    bool differ;
+} Sighting;
+
+static GArray *sightings_of(Arena *arena, const Pairing *pairing, const char *statement)
 {
-    g_autofree char *base_shape = shape_of(base);
-    g_autofree char *new_shape = shape_of(new);
-    return !g_str_equal(base_shape, new_shape);
+    GArray *sightings = arena_array(arena, sizeof(Sighting));
+    for (guint i = 0; i < pairing->count; i++) {
+        Sighting seen = {.plans = {pairs_get(pairing->rounds[i].runs[BASE]->plans, statement),
+                                   pairs_get(pairing->rounds[i].runs[NEW]->plans, statement)}};
+        if (!seen.plans[BASE] || !seen.plans[NEW])
+            continue;
+        for (Side side = BASE; side < SIDES; side++)
+            seen.shapes[side] = arena_keep(arena, shape_of(seen.plans[side]), g_free);
+        seen.differ = !g_str_equal(seen.shapes[BASE], seen.shapes[NEW]);
+        g_array_append_val(sightings, seen);
+    }
+    return sightings;
+}
+
+/*
+ * That one side has this shape so much more often than the other, if both draw from the same plans:
+ * Fisher's exact test, two-sided, with Lancaster's mid-p so that three rounds can tell.
+ */
+static double chance_of_lead(const GArray *sightings, Side side, const char *shape)
+{
+    guint counts[SIDES] = {0};
+    for (guint i = 0; i < sightings->len; i++)
+        for (Side each = BASE; each < SIDES; each++)
+            counts[each] += g_str_equal(g_array_index(sightings, Sighting, i).shapes[each], shape);
+    double rounds = sightings->len;
+    double with = counts[BASE] + counts[NEW];
+    double without = 2 * rounds - with;
+    return 2 * phyper(counts[side], with, without, rounds, false, false) +
+           dhyper(counts[side], with, without, rounds, false);
+}
+
+/* The round that best shows a difference which the luck of ANALYZE does not explain, or NULL. */
+static const Sighting *beyond_luck(const GArray *sightings)
+{
+    g_autoptr(GHashTable) shapes = g_hash_table_new(g_str_hash, g_str_equal);
+    const Sighting *best = NULL;
+    double least = 1;
+    for (guint i = 0; i < sightings->len; i++) {
+        const Sighting *seen = &g_array_index(sightings, Sighting, i);
+        for (Side side = BASE; side < SIDES && seen->differ; side++) {
+            if (!g_hash_table_add(shapes, (char *)seen->shapes[side]))
+                continue;
+            double chance = fmin(chance_of_lead(sightings, BASE, seen->shapes[side]),
+                                 chance_of_lead(sightings, NEW, seen->shapes[side]));
+            best = chance < least ? seen : best;
+            least = fmin(least, chance);
+        }
+    }
+    /* Of two shapes, one is rare just where the other is common, so they make one test. */
+    double tests = g_hash_table_size(shapes) - 1.0;
+    return least * tests < SIGNIFICANCE ? best : NULL;
 }
 
 static void compare_statement(Arena *arena, const Pairing *pairing, const char *statement,
                               GArray *plans, Remarks *remarks)
 {
-    const char *shown[2][SIDES] = {0}; /* from a round in which they agree, and one where not */
-    guint counts[2] = {0};
-    for (guint i = 0; i < pairing->count; i++) {
-        const char *base = pairs_get(pairing->rounds[i].runs[BASE]->plans, statement);
-        const char *new = pairs_get(pairing->rounds[i].runs[NEW]->plans, statement);
-        if (!base || !new)
-            continue;
-        bool changed = differ(base, new);
-        if (counts[changed]++ == 0) {
-            shown[changed][BASE] = base;
-            shown[changed][NEW] = new;
-        }
+    g_autoptr(Arena) scratch = arena_new();
+    const GArray *sightings = sightings_of(scratch, pairing, statement);
+    const Sighting *first[2] = {0}; /* in which they agree, and in which they differ */
+    guint differing = 0;
+    for (guint i = sightings->len; i-- > 0;) {
+        const Sighting *seen = &g_array_index(sightings, Sighting, i);
+        first[seen->differ] = seen;
+        differing += seen->differ;
     }
-    if (counts[false] + counts[true] == 0)
+    bool redrawn = pairing_has_fact(pairing, FACT_REDRAWN, "statistics") ||
+                   pairing_has_fact(pairing, FACT_REDRAWN, "data");
+    const Sighting *changed = redrawn                          ? beyond_luck(sightings)
+                              : 2 * differing > sightings->len ? first[true]
+                                                               : NULL;
+    const Sighting *shown = changed ? changed : first[!first[false]];
+    if (!shown)
         return;
-    bool changed = counts[true] > counts[false];
-    PlanPair pair = {arena_string(arena, statement), arena_string(arena, shown[changed][BASE]),
-                     arena_string(arena, shown[changed][NEW]), changed};
+    PlanPair pair = {arena_string(arena, statement), arena_string(arena, shown->plans[BASE]),
+                     arena_string(arena, shown->plans[NEW]), changed != NULL};
     g_array_append_val(plans, pair);
-    if (counts[false] > 0 && counts[true] > 0)
+    if (redrawn && !changed && differing > 0)
+        remarks_warn(remarks,
+                     "The plan of %s differed between the sides in %u of %u rounds, which the "
+                     "samples of ANALYZE can explain.",
+                     statement, differing, sightings->len);
+    else if (differing > 0 && differing < sightings->len)
         remarks_warn(remarks, "The plan of %s is unstable: the sides differed in %u of %u rounds.",
-                     statement, counts[true], counts[false] + counts[true]);
+                     statement, differing, sightings->len);
 }
 
 void plans_find(Arena *arena, const Pairing *pairing, Comparison *comparison, Remarks *remarks)

@@ -74,14 +74,20 @@ static bool print_builds(const Cache *cache, Arena *arena, const Spec *spec, gui
     return true;
 }
 
-static gint64 template_bytes(const Spec *spec)
+/* Each build loads its own. */
+static gint64 template_bytes(Arena *arena, const Spec *spec)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    const GPtrArray *builds = cells_by_build(arena, spec->cells);
     gint64 bytes = 0;
-    for (guint i = 0; i < spec->cells->len; i++) {
-        const Cell *cell = spec->cells->pdata[i];
-        if (g_hash_table_add(seen, template_key(&(Install){.record.id = ""}, cell)))
-            bytes += template_expected_bytes(&cell->workload.data);
+    for (guint i = 0; i < builds->len; i++) {
+        const GPtrArray *cells = builds->pdata[i];
+        Install stand_in = {.record.id = arena_printf(arena, "%u", i)};
+        for (guint j = 0; j < cells->len; j++) {
+            const Cell *cell = cells->pdata[j];
+            if (g_hash_table_add(seen, template_key(&stand_in, cell)) || spec->separate_data)
+                bytes += template_expected_bytes(&cell->workload.data);
+        }
     }
     return bytes;
 }
@@ -99,13 +105,12 @@ static void print_disk(Arena *arena, const Spec *spec)
             const Workload *workload = &((const Cell *)batch->pdata[j])->workload;
             gint64 own = data_expected_bytes(template_expected_bytes(&workload->data));
             bytes = spec->mode == MODE_SERIAL ? MAX(bytes, own) : bytes + own;
-            has_own_data |=
-                workload->data.init->len > 0 || workload->data.command || workload->steps->len > 0;
+            has_own_data |= dataset_is_users(&workload->data) || workload->steps->len > 0;
         }
         copies = MAX(copies, bytes);
         servers = MAX(servers, spec->mode == MODE_SERIAL ? 1 : batch->len);
     }
-    g_autofree char *kept = g_format_size(template_bytes(spec));
+    g_autofree char *kept = g_format_size(template_bytes(arena, spec));
     g_autofree char *passing = g_format_size(copies);
     print_line("Disk: about %s of loaded data in the cache, and %s for %s at a time.", kept,
                passing, counted(arena, servers, "server"));

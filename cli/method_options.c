@@ -31,7 +31,7 @@ const Option method_options[] = {
     {"slice", 0, "MS", "The shortest turn that a side takes in sliced mode (default: 3)"},
     {"layouts", 0, "NAME",
      "varied (the default) links each source build anew for each round; or fixed"},
-    {"separate-data", 0, NULL, "Let each build run its own initdb and load its own data"},
+    {"separate-data", 0, NULL, "Load and analyze data for each side, even of the same build"},
     {"server-cpus", 0, "LIST", "CPUs for the servers, such as 2-5,8"},
     {"client-cpus", 0, "LIST", "CPUs for the driver"},
     {"margin", 0, "PCT", "Changes within it count as the same (default: 1)"},

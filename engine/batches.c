@@ -13,7 +13,7 @@ static bool share_level(const Factor *factor, const Cell *one, const Cell *other
     return factor_level_of(factor, one) == factor_level_of(factor, other);
 }
 
-static bool are_comparable(const Spec *spec, const Cell *one, const Cell *other)
+bool are_comparable(const Spec *spec, const Cell *one, const Cell *other)
 {
     for (guint i = 0; spec->experiment && i < spec->experiment->factors->len; i++) {
         const Factor *factor = spec->experiment->factors->pdata[i];

@@ -11,5 +11,8 @@
  */
 GPtrArray *batches_cut(Arena *arena, const Spec *spec, const GPtrArray *cells, Mode mode);
 
+/* Whether no factor keeps their results apart. */
+bool are_comparable(const Spec *spec, const Cell *one, const Cell *other);
+
 /* Whether a cell can take turns with none of those that it is compared with. */
 bool batches_strand_a_cell(const Spec *spec, const GPtrArray *cells);

@@ -2,6 +2,7 @@
 
 #include "collector/probes/machine.h"
 #include "collector/probes/surroundings.h"
+#include "engine/datasets.h"
 #include "engine/mode.h"
 #include "engine/places.h"
 #include "engine/sitting.h"
@@ -14,6 +15,8 @@
 #include <math.h>
 
 #define MOST_SUSPENDS_IN_A_ROW 10
+/* Where statistics are redrawn, it takes several plans of each side to tell a change from luck. */
+#define ROUNDS_OF_PLANS 8
 
 typedef struct {
     Executor executor; /* first, so that a Local is an Executor */
@@ -25,6 +28,7 @@ typedef struct {
     int suspends_in_a_row;
 
     GPtrArray *group; /* that the rest are for */
+    bool has_data;
     Sources *sources;
     bool wide;
     Claim *claim;
@@ -46,6 +50,7 @@ static void leave_stage(Local *local)
 static void leave_group(Local *local)
 {
     leave_stage(local);
+    local->has_data = false;
     g_clear_pointer(&local->group, g_ptr_array_unref);
     g_clear_pointer(&local->sources, sources_free);
 }
@@ -56,12 +61,19 @@ static bool enter_group(Local *local, const GPtrArray *group, GError **error)
         memcmp(local->group->pdata, group->pdata, group->len * sizeof(void *)) == 0)
         return true;
     leave_group(local);
-    if (!preparation_ready(local->preparation, group, error))
+    if (!preparation_build(local->preparation, group, error))
         return false;
     local->group = g_ptr_array_new();
     g_ptr_array_extend(local->group, (GPtrArray *)group, NULL, NULL);
     local->sources = sources_new();
     return true;
+}
+
+static bool provide_data(Local *local, const RoundRequest *request, GError **error)
+{
+    local->has_data = local->has_data || datasets_prepare(local->preparation, local->group, error);
+    guint32 seed = (guint32)key_add_number(local->spec->id, request->number);
+    return local->has_data && datasets_reload(local->preparation, local->group, seed, error);
 }
 
 static bool enter_stage(Local *local, bool wide, GError **error)
@@ -87,6 +99,9 @@ static Round *begin_round(const Local *local, const RoundRequest *request, Metho
     pairs_set(round->facts, FACT_MODE_REASON, method.mode.reason);
     if (method.widened)
         pairs_set(round->facts, FACT_PLACEMENT_REASON, method.widened);
+    Redraw redraw = datasets_redraw(local->preparation, local->group);
+    if (redraw != REDRAW_NOTHING)
+        pairs_set(round->facts, FACT_REDRAWN, redraw == REDRAW_DATA ? "data" : "statistics");
     stage_describe(local->stage, round->facts);
     for (guint i = 0; i < local->stage->cells->len; i++) {
         const Prepared *prepared = local->stage->cells->pdata[i];
@@ -101,12 +116,14 @@ static bool measure_batch(Local *local, const RoundRequest *request, ModeChoice 
                           const Batch *batch, Round *round, GError **error)
 {
     Precedent precedent = {.only_reads = batch->only_reads};
+    bool wants_plans = !request->previous || (pairs_get(round->facts, FACT_REDRAWN) &&
+                                              request->sound_so_far < ROUNDS_OF_PLANS);
     SittingPlan plan = {.round = round,
                         .count = choice.mode == MODE_SLICED ? batch->count : 1,
                         .pacer = batch->pacer,
                         .precedent = &precedent,
                         .seed = key_add_number(~local->spec->id, request->number),
-                        .is_first_round = !request->previous,
+                        .is_first_round = wants_plans,
                         .on_trial = choice.on_trial};
     for (guint i = 0; i < batch->count; i += plan.count) {
         plan.order = &batch->order[i];
@@ -227,6 +244,8 @@ static Round *run_round(Executor *executor, const RoundRequest *request, GError 
         return round_discard(g_steal_pointer(&unmeasured), local->preparation->failed, *error);
     if (twins_find(local->preparation, request, unmeasured->facts))
         return g_steal_pointer(&unmeasured);
+    if (!provide_data(local, request, error))
+        return round_discard(g_steal_pointer(&unmeasured), local->preparation->failed, *error);
     Round *round = measure_round(local, request, error);
     if (round)
         pairs_set_all(round->facts, unmeasured->facts);
@@ -247,7 +266,8 @@ Executor *local_executor_new(const Cache *cache, const Spec *spec, Observations 
         return NULL;
     /* Where one failure would end the study, let it come before any measuring. */
     for (guint i = 0; i < spec->groups->len && spec->strategy != STRATEGY_MATRIX; i++)
-        if (!preparation_ready(preparation, spec->groups->pdata[i], error))
+        if (!preparation_build(preparation, spec->groups->pdata[i], error) ||
+            !datasets_prepare(preparation, spec->groups->pdata[i], error))
             return NULL;
     Local *local = g_new(Local, 1);
     *local = (Local){.executor = {.run_round = run_round, .free = local_free},

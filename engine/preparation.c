@@ -1,9 +1,7 @@
 #include "engine/preparation.h"
 
-#include "collector/server/data.h"
 #include "collector/server/settings.h"
 #include "collector/workload/bystanders.h"
-#include "engine/batches.h"
 #include "engine/places.h"
 #include "model/builds.h"
 
@@ -65,13 +63,6 @@ static bool check_unchanged(const Prepared *prepared, const Observations *earlie
     return true;
 }
 
-/* Returns false. */
-static bool blame(Preparation *preparation, const Prepared *prepared)
-{
-    preparation->failed = prepared->cell;
-    return false;
-}
-
 /* Cells that have the same build share its fate, so that one which fails is tried just once. */
 static void build_for_all(Preparation *preparation, const Cell *cell)
 {
@@ -96,52 +87,8 @@ static bool prepare_build(Preparation *preparation, Prepared *own, GError **erro
     if (own->install)
         return check_unchanged(own, preparation->earlier, error);
     g_propagate_error(error, g_error_copy(own->build_failure));
-    return blame(preparation, own);
-}
-
-/* Two runs of ANALYZE can give two plans, so cells share one template where they can. */
-static const Template *shared_template(const Preparation *preparation, const GPtrArray *group,
-                                       guint position)
-{
-    const Prepared *own = &preparation->cells[((const Cell *)group->pdata[position])->index];
-    for (guint i = 0; i < position && !preparation->spec->separate_data; i++) {
-        const Prepared *other = &preparation->cells[((const Cell *)group->pdata[i])->index];
-        if (template_fits(preparation->cache, other->install, other->cell, own->install, own->cell))
-            return other->template;
-    }
-    return NULL;
-}
-
-static bool check_space(const Preparation *preparation, const GPtrArray *group, GError **error)
-{
-    g_autoptr(Arena) arena = arena_new();
-    const GPtrArray *batches =
-        batches_cut(arena, preparation->spec, group, preparation->spec->mode);
-    for (guint i = 0; i < batches->len; i++) {
-        const GPtrArray *cells = batches->pdata[i];
-        GPtrArray *templates = arena_list(arena);
-        for (guint j = 0; j < cells->len; j++)
-            g_ptr_array_add(
-                templates,
-                (void *)preparation->cells[((const Cell *)cells->pdata[j])->index].template);
-        if (!data_check_space(preparation->cache, cells, templates, error))
-            return false;
-    }
-    return true;
-}
-
-static bool prepare_data(Preparation *preparation, const GPtrArray *group, GError **error)
-{
-    for (guint i = 0; i < group->len; i++) {
-        Prepared *own = &preparation->cells[((const Cell *)group->pdata[i])->index];
-        own->template = shared_template(preparation, group, i);
-        if (!own->template)
-            own->template = template_prepare(preparation->cache, preparation->arena, own->install,
-                                             own->cell, error);
-        if (!own->template)
-            return blame(preparation, own);
-    }
-    return check_space(preparation, group, error);
+    preparation->failed = own->cell;
+    return false;
 }
 
 Preparation *preparation_new(const Cache *cache, const Spec *spec, Observations *observations,
@@ -154,6 +101,8 @@ Preparation *preparation_new(const Cache *cache, const Spec *spec, Observations 
                       .arena = arena,
                       .spec = spec,
                       .earlier = observations,
+                      .loads = arena_keep(arena, g_hash_table_new(g_str_hash, g_str_equal),
+                                          (GDestroyNotify)g_hash_table_unref),
                       .cells = arena_keep(arena, g_new0(Prepared, spec->cells->len), g_free)};
     return check_all(cache, arena, spec, preparation->cells, error) ? preparation : NULL;
 }
@@ -166,7 +115,7 @@ static void let_earlier_builds_go(Preparation *preparation, const GPtrArray *gro
         preparation->cells[((const Cell *)group->pdata[i])->index].install = NULL;
 }
 
-bool preparation_ready(Preparation *preparation, const GPtrArray *group, GError **error)
+bool preparation_build(Preparation *preparation, const GPtrArray *group, GError **error)
 {
     preparation->failed = NULL;
     if (preparation->spec->history)
@@ -175,5 +124,5 @@ bool preparation_ready(Preparation *preparation, const GPtrArray *group, GError 
         if (!prepare_build(preparation, &preparation->cells[((const Cell *)group->pdata[i])->index],
                            error))
             return false;
-    return prepare_data(preparation, group, error);
+    return true;
 }

@@ -1,5 +1,6 @@
 #include "engine/stage.h"
 
+#include "collector/server/load.h"
 #include "engine/batches.h"
 #include "engine/client_libraries.h"
 #include "model/metrics.h"
@@ -167,7 +168,7 @@ static bool same_place(const Prepared *a, const Prepared *b)
 }
 
 /* Sides start in a balanced order, so such copies also change sides from round to round. */
-DataDirectory *stage_take_data(Stage *stage, const Prepared *prepared, GError **error)
+static DataDirectory *take_copy(Stage *stage, const Prepared *prepared, GError **error)
 {
     for (GList *link = stage->unwritten.head; link; link = link->next) {
         if (!same_place(((Unwritten *)link->data)->made_for, prepared))
@@ -179,9 +180,18 @@ DataDirectory *stage_take_data(Stage *stage, const Prepared *prepared, GError **
     return data_copy(stage->cache, prepared->template, prepared->cell, error);
 }
 
+DataDirectory *stage_take_data(Stage *stage, const Prepared *prepared, GError **error)
+{
+    g_autoptr(DataDirectory) data = take_copy(stage, prepared, error);
+    if (data && prepared->redraw == REDRAW_STATISTICS &&
+        !load_statistics_anew(stage->cache, prepared->install, prepared->cell, data, error))
+        return NULL;
+    return g_steal_pointer(&data);
+}
+
 bool stage_wants_data(const Prepared *prepared)
 {
-    return prepared->template->bytes >= LARGE_TEMPLATE_BYTES;
+    return prepared->template->bytes >= LARGE_TEMPLATE_BYTES && prepared->redraw != REDRAW_DATA;
 }
 
 void stage_return_data(Stage *stage, const Prepared *prepared, DataDirectory *data)

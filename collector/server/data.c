@@ -115,8 +115,10 @@ static bool move_wal(const DataDirectory *data, GError **error)
            child_run(data->guardian, &(Launch){.argv = ARGV("ln", "-s", to, from)}, error);
 }
 
-static bool sync_copy(const DataDirectory *data, GError **error)
+bool data_sync(const DataDirectory *data, const Cell *cell, GError **error)
 {
+    if (settings_turn_off(cell->settings, "fsync"))
+        return true;
     return space_sync(data->holder, error) &&
            (!data->wal_holder || space_sync(data->wal_holder, error));
 }
@@ -137,9 +139,13 @@ DataDirectory *data_copy(const Cache *cache, const Template *template, const Cel
     data->path = g_build_filename(data->holder, "data", NULL);
     Launch copy = {.argv = ARGV("cp", "-a", "--reflink=auto", template->path, data->path)};
     bool copied = child_run(cache->guardian, &copy, error) &&
-                  (!cell->wal_dir || move_wal(data, error)) &&
-                  (settings_turn_off(cell->settings, "fsync") || sync_copy(data, error));
+                  (!cell->wal_dir || move_wal(data, error)) && data_sync(data, cell, error);
     return copied ? g_steal_pointer(&data) : NULL;
+}
+
+DataDirectory *data_borrow(const char *path)
+{
+    return g_memdup2(&(DataDirectory){.path = g_strdup(path)}, sizeof(DataDirectory));
 }
 
 void data_free(DataDirectory *data)

@@ -18,6 +18,12 @@ gint64 data_expected_bytes(gint64 template_bytes);
 /* Leaves no writeback pending that would disturb a server which uses fsync. */
 DataDirectory *data_copy(const Cache *cache, const Template *template, const Cell *cell,
                          GError **error);
+/* The same after more writing. */
+bool data_sync(const DataDirectory *data, const Cell *cell, GError **error);
+
+/* A directory that is someone else's to remove. */
+DataDirectory *data_borrow(const char *path);
+
 void data_free(DataDirectory *data);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DataDirectory, data_free)
 

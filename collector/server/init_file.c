@@ -4,21 +4,23 @@
 #include "collector/process/files.h"
 #include "collector/server/init_text.h"
 #include "collector/server/initdb.h"
+#include "collector/server/unreported.h"
 #include "model/text.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define DETAIL_LINES 8
-#define PSQL_ERROR "^psql:<stdin>:(\\d+): (?:ERROR|FATAL|PANIC|error): +(.*)\n?"
+#define INCLUDE "\\\\(ir?|include\\w*)\\b"
+#define PSQL_ERROR "^psql:(.*?):(\\d+): (?:ERROR|FATAL|PANIC|error): +(.*)\n?"
 
+/* A file that it includes can refer to any. */
 static bool can_refer_to(const Dataset *dataset, const char *variable)
 {
     g_autofree char *name = g_regex_escape_string(variable, -1);
-    g_autofree char *pattern = g_strdup_printf(":(['\"]|\\{\\?)?%s(?!\\w)", name);
+    g_autofree char *pattern = g_strdup_printf(":(['\"]|\\{\\?)?%s(?!\\w)|%s", name, INCLUDE);
     g_autoptr(GRegex) reference = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
     for (guint i = 0; i < dataset->init->len; i++) {
         const Blob *text = ((const InitFile *)dataset->init->pdata[i])->content;
@@ -29,21 +31,20 @@ static bool can_refer_to(const Dataset *dataset, const char *variable)
     return false;
 }
 
-static int compare_names(const void *left, const void *right)
-{
-    return strcmp(((const Pair *)left)->name, ((const Pair *)right)->name);
-}
-
 Pairs *init_variables(Arena *arena, const Workload *workload)
 {
     Pairs *all = pairs_new(arena);
     pairs_printf(all, "scale", "%d", workload->data.scale);
     pairs_set_all(all, workload->variables);
-    qsort(all->items, all->count, sizeof *all->items, compare_names);
     Pairs *visible = pairs_new(arena);
-    for (guint i = 0; i < all->count; i++)
-        if (can_refer_to(&workload->data, all->items[i].name))
-            pairs_set(visible, all->items[i].name, all->items[i].value);
+    for (guint i = 0; i < all->count; i++) {
+        if (!can_refer_to(&workload->data, all->items[i].name))
+            continue;
+        /* psql reads a value as it reads the file, so that too can refer and include. */
+        if (strpbrk(all->items[i].value, ":\\"))
+            return all;
+        pairs_set(visible, all->items[i].name, all->items[i].value);
+    }
     return visible;
 }
 
@@ -76,26 +77,40 @@ static bool fail_as_psql_said(const InitFile *file, const char *said, GError **e
         fail(error, "could not run %s", file->path);
         return with_detail(error, "%s", detail);
     }
-    g_autofree char *line = g_match_info_fetch(match, 1);
-    g_autofree char *words = g_match_info_fetch(match, 2);
+    g_autofree char *source = g_match_info_fetch(match, 1);
+    g_autofree char *line = g_match_info_fetch(match, 2);
+    g_autofree char *words = g_match_info_fetch(match, 3);
     g_autofree char *message = text_printable(words);
-    fail(error, "%s:%s: %s", file->path, line, message);
+    fail(error, "%s:%s: %s", g_str_equal(source, "<stdin>") ? file->path : source, line, message);
 
     int end = 0;
     g_match_info_fetch_pos(match, 0, NULL, &end);
     g_autofree char *detail = printable_lines(said + end);
     if (*detail)
         with_detail(error, "%s", detail);
-    if (strstr(message, "No such file") || strstr(message, "Permission denied"))
-        with_hint(error, "SQL runs in another directory, and under root as another user. Give each "
-                         "file an --init of its own, with any COPY data inside it.");
+    if (strstr(message, "could not open file"))
+        with_hint(error, "The server runs in another directory, and under root as another user. "
+                         "psql's \\copy reads files as you do.");
     return false;
 }
 
-static GStrv psql_command(const char *psql, const Pairs *variables)
+/* SQL from a pipe or from an experiment file has no directory of its own. */
+static char *directory_of(const InitFile *file)
+{
+    bool is_on_disk = g_path_is_absolute(file->path) && !g_str_has_prefix(file->path, "/dev/fd/") &&
+                      g_file_test(file->path, G_FILE_TEST_IS_REGULAR);
+    return is_on_disk ? g_path_get_dirname(file->path) : g_strdup(".");
+}
+
+static GStrv psql_command(const char *psql, const InitFile *file, const Pairs *variables,
+                          guint32 seed)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, psql, "-X", "--quiet", "--file=-", NULL);
+    g_autofree char *directory = directory_of(file);
+    g_autofree char *located = g_strconcat("--set=" INIT_DIRECTORY_VARIABLE "=", directory, NULL);
+    g_autofree char *seeded =
+        g_strdup_printf("--command=SELECT pg_catalog.setseed(%u / 4294967296.0)", seed);
+    g_strv_builder_add_many(words, psql, "-X", "--quiet", seeded, "--file=-", located, NULL);
     for (guint i = 0; i < variables->count; i++) {
         const Pair *variable = &variables->items[i];
         g_autofree char *word = g_strdup_printf("--set=%s=%s", variable->name, variable->value);
@@ -116,34 +131,48 @@ static FILE *open_nameless(const char *directory, GError **error)
     return file;
 }
 
-bool init_file_run(const Cache *cache, const Install *install, Server *server, const InitFile *file,
-                   const Pairs *variables, const char *scratch, GError **error)
+static bool run_psql(const InitRun *run, const InitFile *file, InitInputs inputs, Launch launch,
+                     GError **error)
 {
-    g_autoptr(Arena) arena = arena_new();
-    const char *psql = install_program(arena, install, "psql");
-    Launch trial = {.argv = ARGV(psql, "-X", "--command=\\restrict trial"),
-                    .environment = server_environment(server)};
-    Dialect dialect = {install->major, child_run(cache->guardian, &trial, NULL)};
-
-    g_autoptr(DumpRoles) roles = dump_roles_new();
-    g_autoptr(FILE) copy = open_nameless(scratch, error);
-    if (!copy || !init_text_copy(file, dialect, roles, copy, error) ||
-        !dump_roles_create(roles, server, error))
-        return false;
-    lseek(fileno(copy), 0, SEEK_SET);
-
-    g_auto(GStrv) argv = psql_command(psql, variables);
     g_auto(Descriptor) errors = memfd_create("errors", MFD_CLOEXEC);
-    Launch launch = {.argv = (const char *const *)argv,
-                     .environment = server_environment(server),
-                     .input = fileno(copy),
-                     .errors = errors};
+    launch.errors = errors;
+    /* Only then does it need the user's rights. */
+    launch.as_invoker = inputs.external;
+    launch.directory = inputs.external ? run->workload->directory : NULL;
+    gint64 mark = unreported_mark(run->server);
     g_autoptr(GError) failure = NULL;
-    if (child_run(cache->guardian, &launch, &failure))
-        return true;
+    bool ran = child_run(run->cache->guardian, &launch, &failure);
     g_autoptr(GString) said = descriptor_contents(errors);
+    if (ran)
+        return !inputs.runs_shell || unreported_check(run->server, mark, said->str, error);
     if (said->len > 0 && !error_is(failure, ERROR_INTERRUPTED))
         return fail_as_psql_said(file, said->str, error);
     g_propagate_error(error, g_steal_pointer(&failure));
     return false;
+}
+
+bool init_file_run(InitRun *run, const InitFile *file, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    const char *psql = install_program(arena, run->install, "psql");
+    Launch launch = {.argv = ARGV(psql, "-X", "--command=\\restrict trial"),
+                     .environment = server_environment(run->server)};
+    Dialect dialect = {run->install->major, child_run(run->cache->guardian, &launch, NULL)};
+
+    const Pairs *variables = init_variables(arena, run->workload);
+    InitInputs inputs = {0};
+    for (guint i = 0; i < variables->count; i++)
+        init_inputs_scan(&inputs, variables->items[i].value);
+    g_autoptr(DumpRoles) roles = dump_roles_new();
+    g_autoptr(FILE) copy = open_nameless(run->scratch, error);
+    if (!copy || !init_text_copy(file, dialect, roles, &inputs, copy, error) ||
+        !dump_roles_create(roles, run->server, error))
+        return false;
+    lseek(fileno(copy), 0, SEEK_SET);
+    run->external |= inputs.external;
+
+    g_auto(GStrv) argv = psql_command(psql, file, variables, run->seed++);
+    launch.argv = (const char *const *)argv;
+    launch.input = fileno(copy);
+    return run_psql(run, file, inputs, launch, error);
 }

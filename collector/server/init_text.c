@@ -6,12 +6,21 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define COPY_FROM_STDIN "^\\s*\\\\?COPY\\b.*\\bFROM\\s+STDIN\\b"
+/* \ir and its argument, which may be made of quoted parts, variables and a command's output. */
+#define RELATIVE_INCLUDE                                                                           \
+    "(^|;)\\s*\\\\(?:ir|include_relative)\\s+(?!~)((?:'[^']*'|`[^`]*`|[^\\s\\\\])+?);*(?=["        \
+    "\\s\\\\]|$)"
+#define ABSOLUTE_INCLUDE                                                                           \
+    "\\1\\\\set tpsdiff_file \\2 \\\\i `cd :'" INIT_DIRECTORY_VARIABLE                             \
+    "' && realpath -m -- :'tpsdiff_file'`"
 
 typedef struct {
     Dialect dialect;
     DumpRoles *roles;
+    InitInputs *inputs;
     FILE *copy;
     GRegex *copy_start;
+    GRegex *relative_include;
     bool started;
     bool crlf; /* as the first line ends; in other files a carriage return is data */
     bool in_copy_data;
@@ -42,6 +51,7 @@ static void filter_line(Filter *filter, char *line, size_t length)
         length--;
     line[length] = '\0';
 
+    g_autofree char *rewritten = NULL;
     if (filter->in_copy_data) {
         filter->in_copy_data = !g_str_equal(line, "\\.") && !g_str_equal(line, "\\.\r");
     } else if (is_too_new(line, filter->dialect)) {
@@ -49,8 +59,12 @@ static void filter_line(Filter *filter, char *line, size_t length)
     } else {
         filter->in_copy_data = g_regex_match(filter->copy_start, line, 0, NULL);
         dump_roles_scan(filter->roles, line);
+        init_inputs_scan(filter->inputs, line);
+        if (filter->inputs->external && strstr(line, "\\i"))
+            rewritten =
+                g_regex_replace(filter->relative_include, line, -1, 0, ABSOLUTE_INCLUDE, 0, NULL);
     }
-    fwrite(line, 1, length, filter->copy);
+    fwrite(rewritten ? rewritten : line, 1, rewritten ? strlen(rewritten) : length, filter->copy);
     fputc('\n', filter->copy);
 }
 
@@ -84,8 +98,8 @@ static bool filter_all(Filter *filter, const InitFile *file, FILE *source, GErro
     return with_hint(error, "Put the earlier file back, or start a new run.");
 }
 
-bool init_text_copy(const InitFile *file, Dialect dialect, DumpRoles *roles, FILE *copy,
-                    GError **error)
+bool init_text_copy(const InitFile *file, Dialect dialect, DumpRoles *roles, InitInputs *inputs,
+                    FILE *copy, GError **error)
 {
     const Blob *content = file->content;
     g_autoptr(FILE) source =
@@ -96,6 +110,12 @@ bool init_text_copy(const InitFile *file, Dialect dialect, DumpRoles *roles, FIL
     }
     g_autoptr(GRegex) copy_start =
         g_regex_new(COPY_FROM_STDIN, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
-    Filter filter = {.dialect = dialect, .roles = roles, .copy = copy, .copy_start = copy_start};
+    g_autoptr(GRegex) relative_include = g_regex_new(RELATIVE_INCLUDE, G_REGEX_RAW, 0, NULL);
+    Filter filter = {.dialect = dialect,
+                     .roles = roles,
+                     .inputs = inputs,
+                     .copy = copy,
+                     .copy_start = copy_start,
+                     .relative_include = relative_include};
     return filter_all(&filter, file, source, error);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "collector/server/dump_roles.h"
+#include "collector/server/init_inputs.h"
 
 #include <stdio.h>
 
@@ -12,6 +13,12 @@ typedef struct {
     bool knows_restrict; /* the \restrict command, which came in minor releases */
 } Dialect;
 
-/* Shows its SQL to `roles` on the way. Fails if the file is no longer what its digest says. */
-bool init_text_copy(const InitFile *file, Dialect dialect, DumpRoles *roles, FILE *copy,
-                    GError **error);
+/* The psql variable that must hold the file's directory, since psql reads the copy as a stream. */
+#define INIT_DIRECTORY_VARIABLE "tpsdiff_directory"
+
+/*
+ * Shows its SQL to `roles` and `inputs` on the way. Fails if the file is no longer what its digest
+ * says.
+ */
+bool init_text_copy(const InitFile *file, Dialect dialect, DumpRoles *roles, InitInputs *inputs,
+                    FILE *copy, GError **error);

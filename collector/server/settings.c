@@ -29,11 +29,6 @@ static const char *const reserved[] = {
 
 /* These decide whether the user's SQL can run, and not what it stores. */
 static const char *const enabling[] = {
-    "shared_preload_libraries",
-    "session_preload_libraries",
-    "local_preload_libraries",
-    "dynamic_library_path",
-    "extension_control_path",
     "max_locks_per_transaction",
     "max_pred_locks_per_transaction",
     "max_prepared_transactions",
@@ -41,17 +36,18 @@ static const char *const enabling[] = {
     "max_replication_slots",
     "max_stack_depth",
     "wal_level",
-    "track_commit_timestamp",
     "allow_system_table_mods",
     "allow_in_place_tablespaces",
     NULL,
 };
 
+/* These can change what is stored. So can the settings of extensions, which have a dot. */
 static const char *const shaping[] = {
-    "default_statistics_target",
-    "default_table_access_method",
-    "default_toast_compression",
-    NULL,
+    "default_statistics_target", "default_table_access_method",
+    "default_toast_compression", "track_commit_timestamp",
+    "shared_preload_libraries",  "session_preload_libraries",
+    "local_preload_libraries",   "dynamic_library_path",
+    "extension_control_path",    NULL,
 };
 
 static const Pair fast_loading[] = {
@@ -160,9 +156,11 @@ Pairs *settings_shaping_data(Arena *arena, const Cell *cell)
 {
     const Pairs *given = respelled(arena, cell->settings);
     Pairs *settings = pairs_new(arena);
-    for (const char *const *name = shaping; *name; name++)
-        if (pairs_get(given, *name))
-            pairs_set(settings, *name, pairs_get(given, *name));
+    for (guint i = 0; i < given->count; i++) {
+        const Pair *setting = &given->items[i];
+        if (strchr(setting->name, '.') || g_strv_contains(shaping, setting->name))
+            pairs_set(settings, setting->name, setting->value);
+    }
     return settings;
 }
 
@@ -174,8 +172,7 @@ Pairs *settings_for_loading(Arena *arena, const Cell *cell)
     const Pairs *given = respelled(arena, cell->settings);
     for (guint i = 0; i < given->count; i++) {
         const Pair *setting = &given->items[i];
-        bool of_an_extension = strchr(setting->name, '.') != NULL;
-        if (of_an_extension || g_strv_contains(enabling, setting->name))
+        if (g_strv_contains(enabling, setting->name))
             pairs_set(settings, setting->name, setting->value);
     }
     return settings;

@@ -24,5 +24,5 @@ int workload_connections(const Workload *workload);
 Pairs *settings_for_measuring(Arena *arena, const Cell *cell);
 Pairs *settings_for_loading(Arena *arena, const Cell *cell);
 
-/* Those of the cell that change what loading stores, in a fixed order. */
+/* Those of the cell that change what loading stores. */
 Pairs *settings_shaping_data(Arena *arena, const Cell *cell);

@@ -3,5 +3,5 @@
 
 #include "collector/server/template.h"
 
-/* Its name in the cache. */
+/* Its name in the cache. Within a run, cells with the same key can share one. */
 char *template_key(const Install *install, const Cell *cell);

@@ -105,6 +105,35 @@ TEST(a_plan_changes_with_its_nodes_and_not_its_notes)
     assert_false(plan_changes("Seq Scan on t", "Seq Scan on t\n  Disabled: true"));
 }
 
+/* Each side draws the first of two plans with its own chance. */
+static int studies_with_a_changed_plan(int studies, int rounds, double base, double new)
+{
+    int changed = 0;
+    for (int seed = 0; seed < studies; seed++) {
+        g_autoptr(Synthetic) study = synthetic_new(seed);
+        study->bystanders = 0;
+        synthetic_add_rounds(study, rounds, (Truth[]){{"main", {10, 10}}, {0}});
+        for (int round = 0; round < rounds; round++) {
+            pairs_set(synthetic_round(study, round)->facts, FACT_REDRAWN, "statistics");
+            for (int side = 0; side < 2; side++)
+                pairs_set(synthetic_run(study, round, side)->plans, "q",
+                          g_rand_double(study->random) < (side ? new : base) ? "Seq Scan on t"
+                                                                             : "Index Scan on t");
+        }
+        changed += g_array_index(synthetic_compare(study)->plans, PlanPair, 0).changed;
+    }
+    return changed;
+}
+
+TEST(a_plan_has_changed_only_beyond_the_luck_of_analyze)
+{
+    assert_int_equal(studies_with_a_changed_plan(1, 1, 1, 0), 0);
+    assert_int_equal(studies_with_a_changed_plan(1, 3, 1, 0), 1);
+    assert_between(studies_with_a_changed_plan(100, 3, 0.5, 0.5), 0, 8);
+    assert_between(studies_with_a_changed_plan(100, 9, 0.5, 0.5), 0, 9);
+    assert_between(studies_with_a_changed_plan(20, 24, 1, 0.6), 18, 20);
+}
+
 TEST(only_differences_that_were_not_asked_for_are_warned_of)
 {
     g_autoptr(Synthetic) study = quiet_study();
@@ -178,6 +207,7 @@ int main(void)
         cmocka_unit_test(a_counter_that_is_only_spread_over_fewer_transactions_is_no_finding),
         cmocka_unit_test(percentiles_come_from_the_histogram),
         cmocka_unit_test(a_plan_changes_with_its_nodes_and_not_its_notes),
+        cmocka_unit_test(a_plan_has_changed_only_beyond_the_luck_of_analyze),
         cmocka_unit_test(only_differences_that_were_not_asked_for_are_warned_of),
         cmocka_unit_test(what_undermines_an_answer_is_warned_of),
         cmocka_unit_test(a_fixed_rate_is_judged_by_latency),

@@ -10,18 +10,47 @@ test_the_default_workloads() {
 }
 
 test_data_is_loaded_again_when_what_it_came_from_changes() {
-    echo 'CREATE TABLE a AS SELECT 1 AS n' >a.sql
-    echo 'CREATE TABLE b AS SELECT 1 AS n' >b.sql
-    printf '\\i %s\n' "$PWD/b.sql" >init.sql
-    local run=("$postgres" --init init.sql --init-command 'psql -f a.sql' --rounds 1 -t 1
-        --set fsync=off --command "psql -Atc 'SELECT a.n + b.n FROM a, b' >sum")
+    mkdir -p sql/parts
+    printf '%s\n' '\ir :part' '\copy t from rows.txt' >sql/init.sql
+    printf '%s\n' '\i nested.sql' >sql/parts/first.sql
+    echo 'CREATE TABLE t AS SELECT 1 * :factor AS n' >nested.sql
+    echo 10 >rows.txt
+    local run=("$postgres" --init sql/init.sql -D part=parts/first.sql -D factor=2 --rounds 1 -t 1
+        --set fsync=off --command "psql -Atc 'SELECT sum(n) FROM t' >sum")
     compare "${run[@]}"
-    sed -i s/1/20/ a.sql
+    [ "$(grep -c 'Running init.sql' err) $(cat sum)" = '1 12' ] || fail "it was not loaded just once"
+    sed -i s/1/200/ nested.sql rows.txt
     compare "${run[@]}"
-    [ "$(cat sum)" = 21 ] || fail "the command's old data was used"
-    sed -i s/1/300/ b.sql
-    compare "${run[@]}"
-    [ "$(cat sum)" = 320 ] || fail "the included file's old data was used"
+    [ "$(cat sum)" = 2400 ] || fail "old data was used"
+}
+
+test_a_command_loads_under_the_sides_environment_and_may_allow_errors() {
+    echo 'DROP TABLE t; CREATE TABLE t (n int);' >a.sql
+    echo "COPY t FROM PROGRAM 'echo \$N'" >>a.sql
+    compare "$postgres" --base-env N=1 --new-env N=2 --set fsync=off --rounds 1 -t 1 \
+        --init-command "PGOPTIONS='-c log_min_messages=fatal' psql -f a.sql 2>/dev/null" \
+        --command "psql -Atc 'TABLE t' >>seen"
+    [ "$(sort -u seen | xargs)" = '1 2' ] || fail "a side did not load its own"
+    ! grep -q 'each round will load' err || fail "a load that repeats was taken for luck"
+}
+
+# draws INIT QUERY: how many values the query gives in two rounds of two sides that load apart.
+draws() {
+    echo "$1" >init.sql
+    compare "$postgres" --separate-data --init init.sql --set fsync=off --rounds 2 -t 1 \
+        --command "psql -Atc '$2' >>seen"
+    sort -u seen | wc -l
+}
+
+test_sides_that_load_apart_are_analyzed_for_each_round() {
+    [ "$(draws 'CREATE TABLE t AS SELECT random() AS r FROM generate_series(1, 40000)' \
+        'SELECT sum(r)::text FROM t UNION
+         SELECT histogram_bounds::text FROM pg_stats WHERE attname = $$r$$')" = 5 ] ||
+        fail "there were not four samples of the same rows"
+}
+
+test_a_load_that_does_not_repeat_is_drawn_for_each_round() {
+    [ "$(draws 'CREATE TABLE t AS SELECT pg_backend_pid()' 'TABLE t')" = 4 ] || fail "a load was used twice"
 }
 
 test_a_dump_of_pgbenchs_tables_replaces_them() {

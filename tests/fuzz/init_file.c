@@ -12,7 +12,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(DumpRoles) roles = dump_roles_new();
     g_autoptr(FILE) copy = fopen("/dev/null", "we");
     g_autoptr(GError) error = NULL;
-    bool copied = init_text_copy(&file, (Dialect){.major = 15}, roles, copy, &error);
+    bool copied =
+        init_text_copy(&file, (Dialect){.major = 15}, roles, &(InitInputs){0}, copy, &error);
     g_assert(copied || error);
     g_ptr_array_unref(sql_extensions_named(file.content->data, size));
     return 0;

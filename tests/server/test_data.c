@@ -45,14 +45,14 @@ TEST(an_unusable_directory_gets_a_hint)
     Cell *cell = test_cell();
     cell->wal_dir = closed;
     g_autoptr(GError) error = NULL;
-    assert_null(data_copy(test_cache(), &(Template){top, 0}, cell, &error));
+    assert_null(data_copy(test_cache(), &(Template){.path = top}, cell, &error));
     assert_contains(error_hint(error), "--wal-dir");
     assert_int_equal(rmdir(closed), 0);
 }
 
 TEST(room_is_checked_before_copying_and_loading)
 {
-    Template template = {"/nonexistent", 1};
+    Template template = {.path = "/nonexistent", .bytes = 1};
     g_autoptr(GPtrArray) cells = g_ptr_array_new();
     g_autoptr(GPtrArray) templates = g_ptr_array_new();
     Cell *cell = test_cell();

@@ -94,16 +94,93 @@ TEST(a_tablespace_that_copies_would_share_is_refused)
     assert_contains(error->message, "tablespace far");
 }
 
-static char *filtered(const char *text)
+static char *filtered(const char *text, InitInputs *inputs)
 {
     InitFile file = {.path = "a.sql", .content = &(Blob){"a.sql", text, strlen(text)}};
     g_autoptr(DumpRoles) roles = dump_roles_new();
     char *result = NULL;
     size_t size = 0;
     FILE *copy = open_memstream(&result, &size);
-    assert_true(init_text_copy(&file, (Dialect){18, true}, roles, copy, NULL));
+    assert_true(init_text_copy(&file, (Dialect){18, true}, roles, inputs, copy, NULL));
     fclose(copy);
     return result;
+}
+
+static bool is_external(const char *text)
+{
+    InitInputs inputs = {0};
+    g_free(filtered(text, &inputs));
+    return inputs.external;
+}
+
+#define DUMP_OF(lines)                                                                             \
+    "-- PostgreSQL database dump\n" lines "-- PostgreSQL database dump complete\n"
+
+TEST(whatever_reads_more_than_the_text_is_noticed)
+{
+    const char *const external[] = {
+        "\\i a.sql",
+        "SELECT 1; \\ir :file",
+        "\\include_relative a",
+        "\\copy t from a.csv",
+        "copy t\nfrom '/a.csv';",
+        "COPY t FROM PROGRAM 'seq 9';",
+        "\\! make",
+        "\\set n `cat n`",
+        "\\getenv n N",
+        "SELECT pg_read_file('/a');",
+        "SELECT lo_import('/a');",
+        "CREATE FOREIGN TABLE f () SERVER s;",
+        "INSERT INTO t SELECT now() - n * '1 day'::interval;",
+        "CREATE TABLE t (d date DEFAULT CURRENT_DATE);",
+        DUMP_OF("COPY t FROM '/a.dat';\n"),
+        DUMP_OF("") "UPDATE t SET d = 'today';",
+        DUMP_OF("CREATE MATERIALIZED VIEW v AS SELECT now();\nREFRESH MATERIALIZED VIEW v;\n")};
+    for (size_t i = 0; i < G_N_ELEMENTS(external); i++)
+        if (!is_external(external[i]))
+            fail_msg("missed: %s", external[i]);
+    const char *const contained[] = {
+        dump, "-- a copy of now()\n\\if :big\n\\set n 5\n\\endif\nSELECT random(), 'a' ~ '\\d';",
+        "COPY t FROM stdin;\n\\i now() `a`\n\\.", "DO $$ BEGIN END $$ LANGUAGE plpgsql;",
+        DUMP_OF("CREATE TABLE t (copy text, d date DEFAULT now());\n")};
+    for (size_t i = 0; i < G_N_ELEMENTS(contained); i++)
+        if (is_external(contained[i]))
+            fail_msg("not to be cached: %s", contained[i]);
+}
+
+TEST(a_seed_decides_the_fingerprint_and_the_time_does_not)
+{
+    g_autoptr(Arena) arena = arena_new();
+    Cell *cell = test_cell();
+    test_cell_add_init(
+        cell, "a.sql",
+        "CREATE TABLE \"T t\" AS SELECT random() AS \"a'\", now(); CREATE TABLE e ();"
+        "CREATE MATERIALIZED VIEW v AS SELECT 1 WITH NO DATA");
+    Key rows[3];
+    for (int i = 0; i < 3; i++) {
+        g_autoptr(GError) error = NULL;
+        const Template *template =
+            template_load_anew(test_cache(), arena, test_install(), cell, i / 2, &error);
+        assert_ok(error);
+        rows[i] = template->fingerprint.rows;
+        template_release(test_cache(), template);
+        assert_false(g_file_test(template->path, G_FILE_TEST_EXISTS));
+    }
+    assert_true(rows[0] == rows[1] && rows[1] != rows[2]);
+}
+
+TEST(an_error_fails_a_command_that_exits_with_0)
+{
+    const char *const commands[][2] = {
+        {"echo 'SELECT nothing; SELECT 1' | psql >/dev/null 2>&1", "column \"nothing\""},
+        {"echo '\\i /nonexistent.sql' | psql -f -", "/nonexistent.sql"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        Cell *cell = test_cell();
+        cell->workload.data.command = commands[i][0];
+        g_autoptr(GError) error = failure_of(cell);
+        assert_contains(error->message, commands[i][1]);
+        assert_contains(error_hint(error), "log_min_messages");
+    }
 }
 
 TEST(variants_of_a_file_give_the_same_text)
@@ -125,7 +202,7 @@ TEST(variants_of_a_file_give_the_same_text)
             g_string_replace(variant, "\n", "\r\n", 0);
         if (g_rand_boolean(random))
             g_string_prepend(variant, "\xef\xbb\xbf");
-        g_autofree char *result = filtered(variant->str);
+        g_autofree char *result = filtered(variant->str, &(InitInputs){0});
         assert_string_equal(result, clean->str);
     }
 }
@@ -137,6 +214,9 @@ int main(void)
         cmocka_unit_test(an_error_names_the_line_and_leaves_no_template),
         cmocka_unit_test(a_large_file_is_read_by_us_and_checked),
         cmocka_unit_test(a_tablespace_that_copies_would_share_is_refused),
+        cmocka_unit_test(whatever_reads_more_than_the_text_is_noticed),
+        cmocka_unit_test(a_seed_decides_the_fingerprint_and_the_time_does_not),
+        cmocka_unit_test(an_error_fails_a_command_that_exits_with_0),
         cmocka_unit_test(variants_of_a_file_give_the_same_text),
     };
     return run_with_each_install(tests);

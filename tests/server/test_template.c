@@ -2,7 +2,9 @@
 
 #include "collector/process/child.h"
 #include "collector/process/files.h"
+#include "collector/server/load.h"
 #include "collector/server/space.h"
+#include "collector/server/template_key.h"
 
 #include <unistd.h>
 
@@ -103,18 +105,20 @@ TEST(initdb_may_not_write_elsewhere)
 
 static bool cells_fit(const Cell *cell, const Cell *other)
 {
-    return template_fits(test_cache(), test_install(), cell, test_install(), other);
+    g_autofree char *key = template_key(test_install(), cell);
+    g_autofree char *others = template_key(test_install(), other);
+    return g_str_equal(key, others);
 }
 
 TEST(only_what_shapes_the_data_separates_cells)
 {
-    Cell *cells[6];
+    Cell *cells[9];
     for (size_t i = 0; i < G_N_ELEMENTS(cells); i++) {
         cells[i] = pgbench_cell(1);
         test_cell_add_init(cells[i], "a.sql", "SELECT :'rows'");
     }
     pairs_set(cells[1]->settings, "fsync", "on");
-    pairs_set(cells[1]->settings, "shared_preload_libraries", "auto_explain");
+    pairs_set(cells[1]->settings, "max_prepared_transactions", "1");
     pairs_set(cells[1]->workload.variables, "row", "1");
     cells[1]->workload.clients = 9;
     assert_true(cells_fit(cells[0], cells[1]));
@@ -123,55 +127,48 @@ TEST(only_what_shapes_the_data_separates_cells)
     pairs_set(cells[3]->settings, "default_statistics_target", "1");
     g_ptr_array_add(cells[4]->initdb, "-k");
     cells[5]->workload.data.scale = 2;
+    pairs_set(cells[6]->settings, "shared_preload_libraries", "auto_explain");
+    pairs_set(cells[7]->settings, "extension.setting", "1");
+    pairs_set(cells[8]->environment, "TZ", "Asia/Tokyo");
     for (size_t i = 2; i < G_N_ELEMENTS(cells); i++)
         assert_false(cells_fit(cells[0], cells[i]));
 }
 
-TEST(installs_fit_if_their_catalogs_do)
+TEST(a_prebuilt_installs_extensions_are_in_the_key)
 {
     g_autoptr(Arena) arena = arena_new();
-    const Cache *cache = test_cache();
-    const Cell *cell = test_cell();
-    g_autofree char *top = guardian_make_directory(cache->guardian, "/tmp", NULL);
-    Install twin = *test_install();
-    twin.record.id = top;
-    twin.sharedir = arena_printf(arena, "%s/share", top);
-    Launch copy = {.argv = ARGV("cp", "-r", test_install()->sharedir, twin.sharedir)};
-    assert_true(child_run(cache->guardian, &copy, NULL));
-    assert_true(template_fits(cache, test_install(), cell, &twin, cell));
-
-    /* Clusters that were made at different times differ in their control files. */
-    g_usleep(G_USEC_PER_SEC);
-    twin.record.id = twin.sharedir;
-    assert_true(template_fits(cache, test_install(), cell, &twin, cell));
-
-    Cell *with_init = test_cell();
-    test_cell_add_init(with_init, "a.sql", "");
-    g_file_set_contents(arena_printf(arena, "%s/extension/x--1.sql", twin.sharedir), "", 0, NULL);
-    assert_true(template_fits(cache, test_install(), cell, &twin, cell));
-    assert_false(template_fits(cache, test_install(), with_init, &twin, with_init));
-
-    g_file_set_contents(arena_printf(arena, "%s/system_views.sql", twin.sharedir), "", 0, NULL);
-    assert_false(template_fits(cache, test_install(), cell, &twin, cell));
-    guardian_remove_directory(cache->guardian, top);
+    g_autofree char *top = guardian_make_directory(test_cache()->guardian, "/tmp", NULL);
+    Install install = *test_install();
+    install.sharedir = top;
+    Cell *cell = test_cell();
+    test_cell_add_init(cell, "a.sql", "CREATE EXTENSION x");
+    g_autofree char *before = template_key(&install, cell);
+    g_mkdir_with_parents(arena_printf(arena, "%s/extension", top), 0755);
+    g_file_set_contents(arena_printf(arena, "%s/extension/x--2.sql", top), "", 0, NULL);
+    g_autofree char *after = template_key(&install, cell);
+    assert_string_not_equal(before, after);
 }
 
-TEST(installs_do_not_fit_if_initdb_chooses_otherwise)
+TEST(statistics_are_drawn_again_where_they_are_a_sample)
 {
-    g_autoptr(Arena) arena = arena_new();
-    const Cache *cache = test_cache();
-    g_autofree char *top = guardian_make_directory(cache->guardian, "/tmp", NULL);
-    const char *const programs[][2] = {{"initdb", "--wal-segsize=2"}, {"pg_controldata", ""}};
-    for (size_t i = 0; i < G_N_ELEMENTS(programs); i++) {
-        const char *script = arena_printf(arena, "#!/bin/sh\nexec '%s/%s' \"$@\" %s\n",
-                                          test_install()->bindir, programs[i][0], programs[i][1]);
-        assert_true(g_file_set_contents_full(arena_printf(arena, "%s/%s", top, programs[i][0]),
-                                             script, -1, 0, 0755, NULL));
-    }
-    Install patched = *test_install();
-    patched.record.id = patched.bindir = top;
-    const Cell *cell = test_cell();
-    assert_false(template_fits(cache, test_install(), cell, &patched, cell));
+    static const char statistics[] = "SELECT histogram_bounds FROM pg_stats"
+                                     " WHERE tablename = 'pgbench_accounts' AND attname = 'aid'";
+    Cell *cell = pgbench_cell(1);
+    g_autoptr(TestServer) running = test_server_start(test_install(), cell);
+    const char *before = test_sql(running->server, statistics);
+    assert_true(server_shut_down(running->server, NULL));
+    server_free(running->server);
+
+    g_autoptr(GError) error = NULL;
+    load_statistics_anew(test_cache(), test_install(), cell, running->data, &error);
+    assert_ok(error);
+    running->server = server_new(test_cache(), test_install(), running->data, cell, NULL, NULL);
+    assert_true(server_release(running->server, NULL) && server_await_ready(running->server, NULL));
+    assert_string_not_equal(test_sql(running->server, statistics), before);
+    assert_string_equal(test_sql(running->server,
+                                 "SELECT string_agg(relname, ',') FROM pg_stat_user_tables"
+                                 " WHERE analyze_count > 1"),
+                        "pgbench_accounts");
 }
 
 int main(void)
@@ -182,8 +179,8 @@ int main(void)
         cmocka_unit_test(a_template_is_small_and_made_once),
         cmocka_unit_test(initdb_may_not_write_elsewhere),
         cmocka_unit_test(only_what_shapes_the_data_separates_cells),
-        cmocka_unit_test(installs_fit_if_their_catalogs_do),
-        cmocka_unit_test(installs_do_not_fit_if_initdb_chooses_otherwise),
+        cmocka_unit_test(a_prebuilt_installs_extensions_are_in_the_key),
+        cmocka_unit_test(statistics_are_drawn_again_where_they_are_a_sample),
     };
     return run_with_each_install(tests);
 }

@@ -1,0 +1,18 @@
+/* Digests of a loaded database, by which two loads are seen to have come out the same. */
+#pragma once
+
+#include "model/error.h"
+#include "model/key.h"
+
+#include <libpq-fe.h>
+
+typedef struct {
+    Key rows;  /* of the user's tables, in their stored order, without dates and times */
+    Key sizes; /* of those tables and their indexes */
+} Fingerprint;
+
+bool fingerprint_take(PGconn *connection, Fingerprint *fingerprint, GError **error);
+
+/* In a file of the directory. */
+bool fingerprint_write(Fingerprint fingerprint, const char *directory, GError **error);
+bool fingerprint_read(Fingerprint *fingerprint, const char *directory, GError **error);

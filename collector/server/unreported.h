@@ -1,0 +1,10 @@
+/* Errors of the user's shell commands while loading, after which psql still exits with status 0. */
+#pragma once
+
+#include "collector/server/server.h"
+
+/* How far the server's log has got. */
+gint64 unreported_mark(const Server *server);
+
+/* Fails if the server has logged an error since the mark, or a client has `said` one. */
+bool unreported_check(const Server *server, gint64 mark, const char *said, GError **error);
