@@ -4,6 +4,7 @@
 #include "analyzer/calibration.h"
 #include "analyzer/comparison.h"
 #include "analyzer/gate.h"
+#include "analyzer/groups.h"
 #include "analyzer/machines.h"
 #include "analyzer/matrix/matrix.h"
 #include "analyzer/portrait.h"
@@ -29,9 +30,14 @@ static void compare_groups(const Spec *spec, const Observations *observations, F
 {
     for (guint i = 0; i < spec->groups->len; i++) {
         const GPtrArray *group = spec->groups->pdata[i];
+        /* A calibration judges the ordinary interval, and shows no trial's answer. */
+        bool unfinished =
+            spec->strategy == STRATEGY_COMPARE && group_is_unfinished(spec, observations, i);
         for (guint j = 1; j < group->len; j++) {
             g_autoptr(Pairing) pairing =
                 pairing_new(spec, observations, group->pdata[0], group->pdata[j]);
+            if (unfinished)
+                pairing_mark_unfinished(pairing);
             g_autofree char *label = short_label(spec, group, group->pdata[j]);
             comparison_find(pairing, label, findings, remarks);
         }

@@ -58,20 +58,28 @@ static GPtrArray *compared_pairs(Arena *arena, const Spec *spec, const GPtrArray
     return pairs;
 }
 
+typedef struct {
+    Metric at_limit;   /* as it will be reported if a limit stops the study now */
+    Metric if_stopped; /* and if the user does */
+} Standing;
+
 /* Takes over the pairing. No interval at all is the least certain. */
-static void keep_wider(Metric *found, Pairing *pairing)
+static void keep_wider(Standing *found, Pairing *pairing)
 {
     Metric metric = verdict_metric(pairing);
+    if (!found->at_limit.name || isnan(metric.change.pct.half_width) ||
+        metric.change.pct.half_width > found->at_limit.change.pct.half_width) {
+        pairing_mark_unfinished(pairing);
+        *found = (Standing){metric, verdict_metric(pairing)};
+    }
     pairing_free(pairing);
-    if (!found->name || isnan(metric.change.pct.half_width) ||
-        metric.change.pct.half_width > found->change.pct.half_width)
-        *found = metric;
 }
 
-static Metric least_certain(const Spec *spec, const Observations *observations,
-                            const GPtrArray *cells, const GPtrArray *pairs)
+static Standing least_certain(const Spec *spec, const Observations *observations,
+                              const GPtrArray *cells, const GPtrArray *pairs)
 {
-    Metric found = {.change.pct.half_width = NAN};
+    Metric none = {.change.pct.half_width = NAN};
+    Standing found = {none, none};
     for (guint i = 0; i < pairs->len; i++) {
         const Cell *base = ((const GPtrArray *)pairs->pdata[i])->pdata[0];
         const Cell *new = ((const GPtrArray *)pairs->pdata[i])->pdata[1];
@@ -177,9 +185,10 @@ static RoundRequest review_group(Arena *arena, const Spec *spec, const Observati
     }
     double round_seconds = next_round_seconds(spec, &request, spent, first_seconds);
     const GPtrArray *pairs = compared_pairs(arena, spec, request.cells);
-    request.so_far = least_certain(spec, observations, request.cells, pairs);
+    Standing standing = least_certain(spec, observations, request.cells, pairs);
+    request.so_far = standing.if_stopped;
     request.rounds_left = rounds_left(&spec->limits, request.sound_so_far, spent, round_seconds,
-                                      request.so_far.change.pct.half_width);
+                                      standing.at_limit.change.pct.half_width);
     if (gates_are_settled(spec, observations, pairs))
         request.rounds_left = 0;
     request.rounds_wanted = request.rounds_left;
@@ -188,6 +197,21 @@ static RoundRequest review_group(Arena *arena, const Spec *spec, const Observati
                                       : arena_printf(arena, "%u %s", spec->cells->len,
                                                      spec->cells->len == 1 ? "cell" : "cells");
     return request;
+}
+
+bool group_is_unfinished(const Spec *spec, const Observations *observations, guint group)
+{
+    g_autoptr(Arena) scratch = arena_new();
+    bool has_an_end = spec->limits.rounds > 0 || spec->limits.max_seconds > 0;
+    return has_an_end && review_group(scratch, spec, observations, group).rounds_left > 0;
+}
+
+bool groups_are_unfinished(const Spec *spec, const Observations *observations)
+{
+    for (guint group = 0; group < spec->groups->len; group++)
+        if (group_is_unfinished(spec, observations, group))
+            return true;
+    return false;
 }
 
 bool groups_next(Arena *arena, const Spec *spec, const Observations *observations,

@@ -1,5 +1,7 @@
 #include "analyzer/pairing.h"
 
+#include "analyzer/family.h"
+#include "analyzer/scatter.h"
 #include "model/metrics.h"
 #include "model/step.h"
 
@@ -11,10 +13,7 @@ static const char *pair_up(PairedRound *paired, const int steps[SIDES])
     if (paired->round->discarded)
         return paired->round->discarded;
     for (Side side = BASE; side < SIDES; side++) {
-        const GPtrArray *spans = paired->runs[side]->spans;
-        for (guint i = 0; i < spans->len; i++)
-            if (((const Span *)spans->pdata[i])->step == steps[side])
-                paired->spans[side] = spans->pdata[i];
+        paired->spans[side] = run_span_of_step(paired->runs[side], steps[side]);
         if (!paired->spans[side] || !(span_value(paired->spans[side], METRIC_SECONDS) > 0) ||
             !(span_value(paired->spans[side], METRIC_TRANSACTIONS) > 0))
             return "no transaction succeeded on one side";
@@ -38,6 +37,7 @@ Pairing *pairing_of_steps(const Spec *spec, const Observations *observations, co
                   .cells = {base, new},
                   .steps = {base_step, new_step},
                   .looks = spec->extended || spec->gate_pct > 0 ? LOOK_REPEATEDLY : LOOK_ONCE,
+                  .family = family_of_comparisons(spec),
                   .rounds = g_new0(PairedRound, observations->rounds->len + 1),
                   .discards = g_ptr_array_new()};
     for (guint i = 0; i < observations->rounds->len; i++) {
@@ -67,6 +67,7 @@ Pairing *pairing_of_runs(const Spec *spec, const Observations *observations,
     *pairing = (Pairing){.spec = spec,
                          .observations = observations,
                          .cells = {cells[BASE], cells[NEW]},
+                         .family = 1,
                          .rounds = g_new0(PairedRound, count),
                          .count = count,
                          .discards = g_ptr_array_new(),
@@ -96,6 +97,24 @@ void pairing_free(Pairing *pairing)
     round_free(pairing->filler);
     g_free(pairing->rounds);
     g_free(pairing);
+}
+
+void pairing_mark_unfinished(Pairing *pairing)
+{
+    pairing->unfinished = true;
+    pairing->looks = LOOK_REPEATEDLY;
+}
+
+double pairing_floor(const Pairing *pairing)
+{
+    if (pairing->unpaired)
+        return 0;
+    g_autoptr(GPtrArray) rounds = g_ptr_array_sized_new(pairing->count);
+    for (guint i = 0; i < pairing->count; i++)
+        g_ptr_array_add(rounds, (void *)pairing->rounds[i].round);
+    const ScatterTerm terms[] = {{pairing->cells[BASE]->index, pairing->steps[BASE], -1},
+                                 {pairing->cells[NEW]->index, pairing->steps[NEW], 1}};
+    return scatter_floor(rounds, terms, SIDES);
 }
 
 guint pairing_count(const Pairing *pairing, Side side)
@@ -171,6 +190,7 @@ Figures *figures_new(const Pairing *pairing)
     Figures *figures = g_malloc0(sizeof *figures + pairing->count * sizeof figures->rounds[0]);
     figures->count = pairing->count;
     figures->looks = pairing->looks;
+    figures->family = 1;
     figures->unpaired = pairing->unpaired;
     figures->runs[BASE] = pairing->runs[BASE];
     figures->runs[NEW] = pairing->runs[NEW];
@@ -194,7 +214,8 @@ Figures *figures_of(const Pairing *pairing, double scale, const char *metric, co
     return figures;
 }
 
-Change figures_change(const Figures *figures)
+/* NULL unless every figure is above zero. */
+static Figures *logarithms_of(const Figures *figures)
 {
     g_autofree Figures *logs =
         g_memdup2(figures, sizeof *figures + figures->count * sizeof figures->rounds[0]);
@@ -202,9 +223,25 @@ Change figures_change(const Figures *figures)
         for (guint i = 0; i < figures_count(figures, side); i++) {
             logs->rounds[i][side] = log(figures->rounds[i][side]);
             if (!isfinite(logs->rounds[i][side]))
-                return change_unknown();
+                return NULL;
         }
-    Estimate log_ratio = mean_interval(figures_difference(logs), figures->looks);
+    return g_steal_pointer(&logs);
+}
+
+Mean figures_log_ratio(const Figures *figures)
+{
+    g_autofree Figures *logs = logarithms_of(figures);
+    return logs ? mean_with_floor(figures_difference(logs), figures->least_variance)
+                : (Mean){figures->count, NAN, NAN};
+}
+
+Change figures_change(const Figures *figures)
+{
+    g_autofree Figures *logs = logarithms_of(figures);
+    if (!logs)
+        return change_unknown();
+    Estimate log_ratio =
+        mean_interval_among(figures_log_ratio(figures), figures->looks, figures->family);
     return (Change){exp(figures_mean(logs, BASE)), exp(figures_mean(logs, NEW)),
                     estimate_as_pct(log_ratio)};
 }

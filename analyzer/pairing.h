@@ -26,6 +26,8 @@ typedef struct {
     const Cell *cells[SIDES];
     int steps[SIDES];
     Looks looks;
+    bool unfinished; /* its study stopped short of its limits, which is a reason for `looks` */
+    guint family;    /* of verdicts whose intervals hold together, with this one */
     PairedRound *rounds;
     guint count;
     GPtrArray *discards; /* a reason for each round that was left out */
@@ -60,6 +62,12 @@ Pairing *pairing_of_runs(const Spec *spec, const Observations *observations,
 void pairing_free(Pairing *pairing);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pairing, pairing_free)
 
+/* Whoever stopped the study may have done so for what it showed. */
+void pairing_mark_unfinished(Pairing *pairing);
+
+/* The least variance of one round's log ratio of speeds: see scatter.h. */
+double pairing_floor(const Pairing *pairing);
+
 /* How many repeats a side has, and the round to which one belongs. */
 guint pairing_count(const Pairing *pairing, Side side);
 const Round *pairing_round(const Pairing *pairing, guint position, Side side);
@@ -84,6 +92,8 @@ bool pairing_has_fact(const Pairing *pairing, const char *name, const char *valu
 typedef struct {
     guint count;
     Looks looks;
+    guint family;          /* as in a Pairing; 1 unless a verdict rests on them */
+    double least_variance; /* of one round's log ratio; 0 if nothing is known */
     bool unpaired;
     guint runs[SIDES]; /* how many count, if it is */
     double rounds[][SIDES];
@@ -96,6 +106,9 @@ Figures *figures_of(const Pairing *pairing, double scale, const char *metric, co
 
 /* Geometric means and their ratio. Unknown unless every figure is above zero. */
 Change figures_change(const Figures *figures);
+
+/* The mean logarithm of new over base. Its value is NAN unless every figure is above zero. */
+Mean figures_log_ratio(const Figures *figures);
 
 double figures_mean(const Figures *figures, Side side);
 Mean figures_difference(const Figures *figures);

@@ -31,6 +31,13 @@ Mean mean_from_sums(double sum, double sum_of_squares, guint count)
     return (Mean){count, sum / count, sqrt(variance / count)};
 }
 
+Mean mean_with_floor(Mean mean, double variance)
+{
+    if (mean.standard_error < sqrt(variance / mean.count))
+        mean.standard_error = sqrt(variance / mean.count);
+    return mean;
+}
+
 Mean mean_difference(Mean base, Mean new)
 {
     double base_variance = pow(base.standard_error, 2);

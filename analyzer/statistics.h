@@ -22,6 +22,9 @@ typedef struct {
 Mean mean_of(const double *values, guint count);
 Mean mean_from_sums(double sum, double sum_of_squares, guint count);
 
+/* The same, with an error no smaller than rounds with that variance would give. */
+Mean mean_with_floor(Mean mean, double variance);
+
 /* Of two independent means, with Welch's degrees of freedom. */
 Mean mean_difference(Mean base, Mean new);
 

@@ -23,7 +23,7 @@ typedef struct {
 
     /* For showing progress. */
     const char *heading; /* what these rounds are about, if it is more than their workload */
-    Metric so_far;       /* of the group's least certain comparison */
+    Metric so_far;       /* of the group's least certain comparison, if it stopped here */
     double rounds_left;  /* in the study, with this one, as far as can be told */
 } RoundRequest;
 

@@ -21,7 +21,15 @@ static Figures *seconds_taken(const Pairing *pairing)
     return seconds;
 }
 
-Figures *verdict_figures(const Pairing *pairing, Metric *metric)
+/* Every figure of speed gets the same interval, whichever of them the verdict is on. */
+static Figures *as_speed(const Pairing *pairing, Figures *figures)
+{
+    figures->family = pairing->family;
+    figures->least_variance = pairing_floor(pairing);
+    return figures;
+}
+
+static Figures *choose_metric(const Pairing *pairing, Metric *metric)
 {
     const Workload *workload = &pairing->cells[BASE]->workload;
     if (workload->rate > 0) {
@@ -39,6 +47,11 @@ Figures *verdict_figures(const Pairing *pairing, Metric *metric)
     }
     *metric = (Metric){.name = "tps", .unit = "1/s", .higher_is_better = true};
     return figures_of(pairing, 1, METRIC_TRANSACTIONS, METRIC_SECONDS);
+}
+
+Figures *verdict_figures(const Pairing *pairing, Metric *metric)
+{
+    return as_speed(pairing, choose_metric(pairing, metric));
 }
 
 Metric verdict_metric(const Pairing *pairing)
@@ -91,7 +104,8 @@ void verdict_find(const Pairing *pairing, Comparison *comparison)
     else if (isfinite(comparison->metric.change.base))
         list_runs(figures, comparison->round_pairs);
 
-    g_autofree Figures *tps = figures_of(pairing, 1, METRIC_TRANSACTIONS, METRIC_SECONDS);
+    g_autofree Figures *tps =
+        as_speed(pairing, figures_of(pairing, 1, METRIC_TRANSACTIONS, METRIC_SECONDS));
     g_autofree Figures *cpu = figures_of(pairing, 1e6, METRIC_SERVER_CPU, METRIC_TRANSACTIONS);
     g_autofree Figures *helpers = figures_of(pairing, 1e6, METRIC_HELPER_CPU, METRIC_TRANSACTIONS);
     comparison->tps = figures_change(tps);

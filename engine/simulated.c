@@ -5,6 +5,7 @@
 #include <math.h>
 
 #define SAMPLES_PER_SECOND 3000
+#define TICKS 10
 
 typedef struct {
     Executor executor; /* first, so that a Simulated is an Executor */
@@ -67,6 +68,22 @@ static void add_profile(Simulated *simulated, Span *span, guint cell)
     span_add(span, METRIC_SAMPLED_TRANSACTIONS, span_value(span, METRIC_TRANSACTIONS));
 }
 
+/* Returns the transactions of them all. */
+static double add_ticks(Simulated *simulated, Span *span, double tps)
+{
+    double seconds = simulated->spec->round_seconds / TICKS;
+    double spread = simulated->simulation.scatter * sqrt(TICKS);
+    double total = 0;
+    for (int i = 0; i < TICKS; i++) {
+        double transactions = seconds * tps * exp(spread * normal(simulated->random));
+        g_array_append_val(span_series(span, SERIES_TICK_SECONDS), seconds);
+        g_array_append_val(span_series(span, SERIES_TICK_LATENCY), seconds);
+        g_array_append_val(span_series(span, SERIES_TICK_TRANSACTIONS), transactions);
+        total += transactions;
+    }
+    return total;
+}
+
 static bool find_broken(const Simulation *simulation, const GPtrArray *cells, Round *round,
                         GError **error)
 {
@@ -98,7 +115,9 @@ static Round *run_round(Executor *executor, const RoundRequest *request, GError 
         Span *span = round_add_span(round, round_add_run(round, cell, &build), 0);
         span_add(span, METRIC_SECONDS, seconds);
         span_add(span, METRIC_LOAD_SECONDS, seconds);
-        span_add(span, METRIC_TRANSACTIONS, seconds * simulation->tps[cell] * exp(drift + luck));
+        double tps = simulation->tps[cell] * exp(drift + luck);
+        span_add(span, METRIC_TRANSACTIONS,
+                 simulation->scatter > 0 ? add_ticks(simulated, span, tps) : seconds * tps);
         if (simulation->functions)
             add_profile(simulated, span, cell);
     }

@@ -14,6 +14,7 @@ typedef struct {
     const double *tps; /* the truth, for each cell */
     double drift;      /* the spread, in logarithms, of what a round's cells share */
     double noise;      /* and of each cell's own luck */
+    double scatter;    /* and of what its ticks add to that. With none, rounds have no ticks */
     NoiseShape shape;
     guint32 seed;
 

@@ -58,7 +58,9 @@ static void update_levels(Line *line)
         Spot *spot = ours && bout->tries > 0 ? spot_of(line, bout->new) : NULL;
         if (!spot)
             continue;
-        Mean mean = bout_mean(line->logbook, bout, line->signal);
+        /* The noise is pooled over many rounds, so it needs no floor. */
+        const GArray *changes = bout_changes(line->logbook, bout, line->signal);
+        Mean mean = mean_of((const double *)changes->data, changes->len);
         spot->bout = bout;
         spot->rounds = (int)mean.count;
         spot->level = mean.count > 0 ? line->direction * mean.value : 0;

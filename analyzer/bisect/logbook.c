@@ -130,7 +130,7 @@ Pairing *bout_pairing(const Logbook *logbook, const Bout *bout)
     return pairing_of_rounds(logbook, bout, bout->rounds);
 }
 
-Mean bout_mean(const Logbook *logbook, Bout *bout, const Signal *signal)
+const GArray *bout_changes(const Logbook *logbook, Bout *bout, const Signal *signal)
 {
     for (; bout->rounds_weighed < bout->rounds->len; bout->rounds_weighed++) {
         GPtrArray one = {&bout->rounds->pdata[bout->rounds_weighed], 1};
@@ -139,7 +139,13 @@ Mean bout_mean(const Logbook *logbook, Bout *bout, const Signal *signal)
         if (!isnan(change))
             g_array_append_val(bout->changes, change);
     }
-    return mean_of((const double *)bout->changes->data, bout->changes->len);
+    return bout->changes;
+}
+
+Mean bout_mean(const Logbook *logbook, Bout *bout, const Signal *signal)
+{
+    g_autoptr(Pairing) pairing = bout_pairing(logbook, bout);
+    return signal_mean_of(signal, pairing, bout_changes(logbook, bout, signal));
 }
 
 int bout_patience(const Logbook *logbook, const Bout *bout)

@@ -55,6 +55,7 @@ Bout *logbook_bout(Logbook *logbook, const Cell *base, const Cell *new, bool con
 Pairing *bout_pairing(const Logbook *logbook, const Bout *bout);
 
 /* A bout is only ever weighed by one signal. */
+const GArray *bout_changes(const Logbook *logbook, Bout *bout, const Signal *signal);
 Mean bout_mean(const Logbook *logbook, Bout *bout, const Signal *signal);
 
 /* How many such rounds the Spec's limits allow for one comparison. */

@@ -231,6 +231,12 @@ double signal_change(const Signal *signal, const Pairing *pairing, guint round)
     return isfinite(change) ? change : NAN;
 }
 
+Mean signal_mean_of(const Signal *signal, const Pairing *pairing, const GArray *changes)
+{
+    Mean mean = mean_of((const double *)changes->data, changes->len);
+    return signal->kind == SIGNAL_METRIC ? mean_with_floor(mean, pairing_floor(pairing)) : mean;
+}
+
 Mean signal_mean(const Signal *signal, const Pairing *pairing)
 {
     g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(double));
@@ -239,5 +245,5 @@ Mean signal_mean(const Signal *signal, const Pairing *pairing)
         if (!isnan(change))
             g_array_append_val(changes, change);
     }
-    return mean_of((const double *)changes->data, changes->len);
+    return signal_mean_of(signal, pairing, changes);
 }

@@ -38,4 +38,7 @@ bool signal_is_ratio(const Signal *signal);
 
 /* New less base in one of the pairing's rounds, or NAN if that round did not measure it. */
 double signal_change(const Signal *signal, const Pairing *pairing, guint round);
+
+/* Of the changes in the pairing's rounds, with the floor that the verdict has. */
+Mean signal_mean_of(const Signal *signal, const Pairing *pairing, const GArray *changes);
 Mean signal_mean(const Signal *signal, const Pairing *pairing);

@@ -102,7 +102,7 @@ static void add_change_points(const Chronicle *chronicle, const Shift *shift, bo
         return;
     }
     if (shift->check && shift->check->observations.rounds->len > 0) {
-        g_autoptr(Pairing) pairing = diary_pairing(chronicle->diary, shift->check);
+        g_autoptr(Pairing) pairing = shift_pairing(chronicle->diary, shift);
         point.comparison =
             comparison_find(pairing, point.commit.label, chronicle->findings, chronicle->remarks);
     }

@@ -4,6 +4,9 @@
 
 #include <math.h>
 
+/* In rounds, against those that a commit of the history gets. */
+enum { CHECK_FACTOR = 2, LEAST_CHECK = 6 };
+
 static void add_speed_signs(GArray *signs, const Survey *survey)
 {
     for (guint i = 0; i < survey->speed->jumps->len; i++) {
@@ -114,6 +117,7 @@ static void choose_check(Diary *diary, const Survey *survey, Shift *shift, guint
     }
     const SurveyPoint *points = (const SurveyPoint *)survey->points->data;
     shift->check = diary_check(diary, points[shift->before].cell, points[shift->after].cell);
+    shift->check_rounds = MAX(CHECK_FACTOR * (int)points[shift->after].speed.count, LEAST_CHECK);
 }
 
 const GArray *shifts_find(Arena *arena, Diary *diary, const Survey *survey)
@@ -141,14 +145,22 @@ const GArray *shifts_find(Arena *arena, Diary *diary, const Survey *survey)
     return shifts;
 }
 
+Pairing *shift_pairing(const Diary *diary, const Shift *shift)
+{
+    Pairing *pairing = diary_pairing(diary, shift->check);
+    if (pairing->count < (guint)shift->check_rounds)
+        pairing_mark_unfinished(pairing);
+    return pairing;
+}
+
 static ShiftStatus sign_status(const Pairing *pairing, const Sign *sign)
 {
-    Mean mean = sign->cost ? cost_curves_compare(pairing, sign->cost->function)
-                           : survey_speed(pairing, &(Metric){0});
+    Mean mean =
+        sign->cost ? cost_curves_compare(pairing, sign->cost->function) : survey_speed(pairing);
     double size = sign->jump.size.value;
     /* As a multiple of the jump, so that 1 is what the history says. */
     Estimate found = mean_interval(
-        (Mean){mean.count, mean.value / size, mean.standard_error / fabs(size)}, LOOK_ONCE);
+        (Mean){mean.count, mean.value / size, mean.standard_error / fabs(size)}, pairing->looks);
     if (found.low > 0)
         return SHIFT_CONFIRMED;
     return found.high < 0.5 ? SHIFT_REFUTED : SHIFT_UNCONFIRMED;
@@ -159,7 +171,7 @@ ShiftStatus shift_status(const Diary *diary, const Shift *shift)
 {
     if (!shift->check)
         return SHIFT_UNCONFIRMED;
-    g_autoptr(Pairing) pairing = diary_pairing(diary, shift->check);
+    g_autoptr(Pairing) pairing = shift_pairing(diary, shift);
     ShiftStatus status = sign_status(pairing, &g_array_index(shift->signs, Sign, 0));
     if (status == SHIFT_CONFIRMED || !shift->in_speed)
         return status;

@@ -20,10 +20,14 @@ typedef struct {
     Reading speed;           /* the change in it, whether or not that is among the signs */
     bool in_speed;           /* it is */
     const DiaryEntry *check; /* of `after` against `before`; NULL if it is not examined */
+    int check_rounds;        /* that the check is to have */
 } Shift;
 
 /* Shift, in order. They live in `arena`. */
 const GArray *shifts_find(Arena *arena, Diary *diary, const Survey *survey);
+
+/* Of its check. */
+Pairing *shift_pairing(const Diary *diary, const Shift *shift);
 
 typedef enum { SHIFT_UNCONFIRMED, SHIFT_CONFIRMED, SHIFT_REFUTED } ShiftStatus;
 

@@ -11,15 +11,18 @@
 #define COST_FALSE_ALARMS 0.015
 #define LEAST_VARIANCE 1e-10
 
-Mean survey_speed(const Pairing *pairing, Metric *metric)
+static Mean speed_of(const Figures *figures, const Metric *metric)
 {
-    g_autofree Figures *figures = verdict_figures(pairing, metric);
-    metric->change = change_unknown();
-    for (guint i = 0; i < figures->count; i++)
-        for (Side side = BASE; side < SIDES; side++)
-            figures->rounds[i][side] =
-                (metric->higher_is_better ? 1 : -1) * log(figures->rounds[i][side]);
-    return figures_difference(figures);
+    Mean speed = figures_log_ratio(figures);
+    speed.value *= metric->higher_is_better ? 1 : -1;
+    return speed;
+}
+
+Mean survey_speed(const Pairing *pairing)
+{
+    Metric metric;
+    g_autofree Figures *figures = verdict_figures(pairing, &metric);
+    return speed_of(figures, &metric);
 }
 
 static void add_point(Survey *survey, CostCurves *costs, const Pairing *pairing, guint place)
@@ -29,7 +32,10 @@ static void add_point(Survey *survey, CostCurves *costs, const Pairing *pairing,
     survey->quality.failed_transactions += as_count(pairing_sum_both(pairing, METRIC_FAILED));
     if (pairing->count == 0)
         return;
-    SurveyPoint point = {pairing->cells[NEW], place, survey_speed(pairing, &survey->metric)};
+    g_autofree Figures *figures = verdict_figures(pairing, &survey->metric);
+    survey->metric.change = change_unknown();
+    figures->least_variance = 0; /* the other commits will give it a better floor */
+    SurveyPoint point = {pairing->cells[NEW], place, speed_of(figures, &survey->metric)};
     if (!isfinite(point.speed.value))
         return;
     if (cost_curves_add(costs, pairing))
@@ -38,7 +44,7 @@ static void add_point(Survey *survey, CostCurves *costs, const Pairing *pairing,
 }
 
 /* A few rounds can agree by luck, so no commit counts as quieter than they are on average. */
-static Curve *fit_speed(const GArray *points, Standard standard)
+static Curve *fit_speed(GArray *points, Standard standard)
 {
     double squares = 0;
     for (guint i = 0; i < points->len; i++) {
@@ -51,9 +57,10 @@ static Curve *fit_speed(const GArray *points, Standard standard)
     double of_a_round = fmax(squares / standard.degrees, LEAST_VARIANCE);
     g_autoptr(GArray) readings = g_array_new(FALSE, FALSE, sizeof(Reading));
     for (guint i = 0; i < points->len; i++) {
-        Mean speed = g_array_index(points, SurveyPoint, i).speed;
-        Reading reading = {speed.value,
-                           fmax(pow(speed.standard_error, 2), of_a_round / speed.count)};
+        Mean *speed = &g_array_index(points, SurveyPoint, i).speed;
+        *speed = mean_with_floor(*speed, of_a_round);
+        Reading reading = {speed->value,
+                           fmax(pow(speed->standard_error, 2), of_a_round / speed->count)};
         g_array_append_val(readings, reading);
     }
     return curve_fit((const Reading *)readings->data, readings->len, standard);

@@ -34,5 +34,5 @@ typedef struct {
 /* It lives in `arena`. */
 const Survey *survey_new(Arena *arena, const Diary *diary, const Era *era);
 
-/* As in a SurveyPoint. It also names the metric. */
-Mean survey_speed(const Pairing *pairing, Metric *metric);
+/* As in a SurveyPoint. */
+Mean survey_speed(const Pairing *pairing);

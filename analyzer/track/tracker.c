@@ -5,7 +5,7 @@
 #include "model/cluster.h"
 
 /* In rounds, against those that a commit of the history gets. */
-enum { CHECK_FACTOR = 2, LEAST_CHECK = 6, SEARCH_FACTOR = 4, LEAST_SEARCH = 24 };
+enum { SEARCH_FACTOR = 4, LEAST_SEARCH = 24 };
 
 /* What follows from the commits' rounds, and lasts until there is another of those. */
 typedef struct {
@@ -121,18 +121,12 @@ static Outlook *outlook_of(Tracker *tracker)
     return outlook;
 }
 
-static Limits limits_for(const Survey *survey, const Shift *shift, int factor, int least)
-{
-    int usual = (int)g_array_index(survey->points, SurveyPoint, shift->after).speed.count;
-    return (Limits){.rounds = MAX(factor * usual, least)};
-}
-
 static void ask_for_checks(Tracker *tracker, Arena *arena, GArray *requests)
 {
     const Outlook *outlook = outlook_of(tracker);
     for (guint i = 0; i < outlook->shifts->len; i++) {
         const Shift *shift = &g_array_index(outlook->shifts, Shift, i);
-        Limits limits = limits_for(outlook->survey, shift, CHECK_FACTOR, LEAST_CHECK);
+        Limits limits = {.rounds = shift->check_rounds};
         RoundRequest request = {0};
         if (!shift->check || !wants_round(arena, tracker->diary, shift->check, limits, &request))
             continue;
@@ -153,7 +147,8 @@ Search *tracker_search(Arena *arena, const Diary *diary, const Survey *survey, c
     if (!line || line->len <= SIDES)
         return NULL;
     Spec *study = arena_keep(arena, g_memdup2(diary->spec, sizeof(Spec)), g_free);
-    study->limits = limits_for(survey, shift, SEARCH_FACTOR, LEAST_SEARCH);
+    int usual = (int)g_array_index(survey->points, SurveyPoint, shift->after).speed.count;
+    study->limits = (Limits){.rounds = MAX(SEARCH_FACTOR * usual, LEAST_SEARCH)};
     return arena_keep(arena, search_new(study, diary->observations, ends[BASE], ends[NEW], NULL),
                       (GDestroyNotify)search_free);
 }

@@ -1,1 +1,2 @@
 unit_test(engine loop)
+unit_test(engine intervals)
