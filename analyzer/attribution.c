@@ -1,7 +1,9 @@
 #include "analyzer/attribution.h"
 
 #include "analyzer/cutoff.h"
+#include "analyzer/kernel.h"
 #include "analyzer/labels.h"
+#include "analyzer/leading.h"
 #include "analyzer/moves.h"
 #include "analyzer/paths.h"
 #include "analyzer/source.h"
@@ -13,9 +15,6 @@
 #include <math.h>
 
 #define LEAST_SHARE 0.001 /* of a transaction, for a finding */
-#define MOST_LEADING 10
-#define LEAST_LEADING 0.05 /* of the largest finding */
-#define LARGEST_DIFFERENCES 5
 
 typedef struct {
     Arena *arena;
@@ -66,39 +65,27 @@ static void roll_up(const Work *work, const Ledger *functions)
     ledger_close(roles, work->least_cpu_us, work->comparison->roles);
 }
 
-static double finding_us(const GPtrArray *rows, guint position)
+/* Returns the row for each site, or NULL. The client's part has no place among the server's. */
+static GPtrArray *find_kernel(const Work *work)
 {
-    const CostRow *row = position < rows->len ? rows->pdata[position] : NULL;
-    return row && row->significant ? fabs(row->delta_us.value) : 0;
-}
-
-static void sum_the_rest(const Work *work, const Ledger *functions)
-{
-    Comparison *comparison = work->comparison;
-    g_autoptr(GHashTable) leading = g_hash_table_new(NULL, NULL);
-    double largest_us = MAX(finding_us(comparison->functions, 0), finding_us(comparison->waits, 0));
-    for (guint i = 0; i < MOST_LEADING; i++)
-        if (finding_us(comparison->functions, i) > LEAST_LEADING * largest_us)
-            g_hash_table_add(leading, comparison->functions->pdata[i]);
-    /* A few unpaired runs often prove nothing, and the largest differences are still a lead. */
-    for (guint i = 0; i < MIN(comparison->functions->len, LARGEST_DIFFERENCES); i++) {
-        CostRow *row = comparison->functions->pdata[i];
-        if (work->pairing->unpaired && largest_us == 0 && row->delta_us.value != 0)
-            g_hash_table_add(leading, row);
+    const Charges *charges = work->on_cpu;
+    g_autofree const char **entries = kernel_entries(charges);
+    g_autoptr(Ledger) ledger = ledger_new(work->arena, work->pairing);
+    for (guint i = 0; i < charges->count; i++) {
+        const Charge *charge = &charges->items[i];
+        if (entries[charge->site->index] && !g_str_equal(charge->role, ROLE_CLIENT))
+            ledger_add_name(ledger, entries[charge->site->index], &charge->amount);
     }
-    comparison->leading_functions = g_hash_table_size(leading);
-
-    Account rest = {0};
-    for (guint i = 0; i < work->on_cpu->count; i++) {
-        const Charge *charge = &work->on_cpu->items[i];
-        if (!g_hash_table_contains(leading, ledger_row(functions, charge->site->function)))
-            account_add(&rest, &charge->amount);
+    ledger_close(ledger, work->least_cpu_us, work->comparison->kernel);
+    GPtrArray *rows = g_ptr_array_new();
+    for (guint i = 0; i < charges->sites->len; i++) {
+        CostRow *row = ledger_row(ledger, entries[i]);
+        if (row)
+            row->kind = COST_OF_KERNEL_ENTRY;
+        g_ptr_array_add(rows, row);
     }
-    /* The whole is the scheduler's figure, which has no counting error. */
-    rest.counting_variance = 0;
-    CostRow *row = cost_row_new(work->arena, "other functions");
-    account_describe(&rest, work->pairing, row);
-    comparison->other_functions = row;
+    paths_find_into_kernel(work->arena, charges, rows);
+    return rows;
 }
 
 static void find_waits(const Work *work, const Prices *prices)
@@ -121,10 +108,14 @@ static void find_waits(const Work *work, const Prices *prices)
             g_autofree char *folded = g_ascii_strdown(names->pdata[j], -1);
             double us =
                 1e6 * span_value_or_zero(span, seconds) / span_value(span, METRIC_TRANSACTIONS);
+            const Prices *own = &prices[i / SIDES];
+            double price = budget_waits_for_workers(names->pdata[j])
+                               ? own->wait_for_workers[i % SIDES]
+                               : own->wait;
             Amount amount = {.round = i / SIDES,
                              .side = i % SIDES,
                              .us = us,
-                             .points = us * prices[i / SIDES].wait,
+                             .points = us * price,
                              .samples = as_count(span_value_or_zero(span, samples))};
             ledger_add_name(ledger, g_hash_table_lookup(spellings, folded), &amount);
         }
@@ -148,11 +139,12 @@ static void find_in_stacks(const Work *work)
     Comparison *comparison = work->comparison;
     g_autoptr(GHashTable) rows = g_hash_table_new(NULL, NULL);
     g_autoptr(Ledger) functions = find_functions(work, rows);
+    g_autoptr(GPtrArray) kernel_rows = find_kernel(work);
     labels_find(work->on_cpu, rows);
     if (work->pairing->self_only) {
         cutoff_apply(work->pairing, comparison->functions);
         doubt_the_one_sided(work->pairing, comparison->functions);
-        sum_the_rest(work, functions);
+        leading_find(arena, work->on_cpu, functions, kernel_rows, comparison);
         return;
     }
     totals_find(work->on_cpu, functions, work->least_cpu_us);
@@ -166,9 +158,9 @@ static void find_in_stacks(const Work *work)
     labels_share(rows, callers);
     labels_share(rows, blocked);
 
-    comparison->moves = moves_find(arena, work->on_cpu, owner_running, functions,
+    comparison->moves = moves_find(arena, work->on_cpu, owner_running, functions, functions,
                                    comparison->functions, work->least_cpu_us);
-    moves_find(arena, work->on_cpu, owner_in_postgres, callers, comparison->callers,
+    moves_find(arena, work->on_cpu, owner_in_postgres, functions, callers, comparison->callers,
                work->least_cpu_us);
     paths_find(arena, work->on_cpu, owner_running, functions);
     paths_find(arena, work->on_cpu, owner_in_postgres, callers);
@@ -176,7 +168,7 @@ static void find_in_stacks(const Work *work)
     totals_find_holders(work->on_cpu, functions, callers, work->least_cpu_us, comparison->holders);
 
     roll_up(work, functions);
-    sum_the_rest(work, functions);
+    leading_find(arena, work->on_cpu, functions, kernel_rows, comparison);
     comparison->on_cpu = trees_build(arena, work->on_cpu, rows, work->least_cpu_us);
     comparison->off_cpu = trees_build(arena, work->blocked, rows, work->least_wait_us);
 }

@@ -6,12 +6,20 @@
 
 /* Points of tps for one more microsecond per transaction, in one round. NAN without a budget. */
 typedef struct {
-    double backend_cpu;
+    double cpu;        /* of backends and their workers */
+    double helper_cpu; /* which costs only what it takes from those */
+    double client_cpu;
     double wait;
+    /* Less on each side, by the part that is priced as the workers' CPU time instead. */
+    double wait_for_workers[SIDES];
+    double any_wait[SIDES];
 } Prices;
 
-/* Fills in the budget if there is one, and returns each round's prices. */
+/* Fills in the budget if there is one, and the CPU time outside it. Returns each round's prices. */
 Prices *budget_find(const Pairing *pairing, Comparison *comparison);
 
 /* Of a span's backends on anything but their clients. */
 double budget_wait_seconds(const Span *span);
+
+/* Whether a backend in this wait event, such as IPC:ExecuteGather, waits for a worker. */
+bool budget_waits_for_workers(const char *event);

@@ -2,6 +2,8 @@
 
 #include "model/metrics.h"
 
+#define LEAST_OWN_SCALE 0.05 /* of the backends' CPU time */
+
 typedef struct {
     Arena *arena;
     Charges *charges;
@@ -61,31 +63,51 @@ static const Site *site_of(Builder *builder, const Stack *stack)
     return site;
 }
 
-static bool in_kernel(const Function *function)
-{
-    return g_str_equal(function->object, OBJECT_KERNEL);
-}
-
 static void add_weights(const Profile *profile, double *user, double *kernel)
 {
     g_autoptr(GArray) entries = costs_in_order(profile->self);
     for (guint i = 0; i < entries->len; i++) {
         const CostEntry *entry = &g_array_index(entries, CostEntry, i);
-        *(in_kernel(entry->what) ? kernel : user) += (double)entry->cost.weight;
+        *(function_is_in_kernel(entry->what) ? kernel : user) += (double)entry->cost.weight;
     }
 }
 
-static Scale cpu_scale(const Span *span, const Pairs *facts)
+/* Processes whose CPU time the scheduler gives as one figure. */
+typedef enum { OF_BACKENDS, OF_WORKERS, OF_CLIENT, OF_HELPERS } Class;
+
+static Class class_of(const char *role, const Span *span)
 {
+    static const char *const workers[] = {ROLE_PARALLEL_WORKER, ROLE_IO_WORKER, ROLE_POSTMASTER,
+                                          NULL};
+    if (g_str_equal(role, ROLE_BACKEND))
+        return OF_BACKENDS;
+    if (g_str_equal(role, ROLE_CLIENT))
+        return OF_CLIENT;
+    return g_strv_contains(workers, role) && span_value(span, METRIC_WORKER_CPU) > 0 ? OF_WORKERS
+                                                                                     : OF_HELPERS;
+}
+
+/* A class with few samples is scaled as the backends are. */
+static Class class_to_scale_by(Class class, const Span *span)
+{
+    double backends = span_value(span, METRIC_BACKEND_CPU);
+    bool has_workers =
+        backends > 0 && span_value(span, METRIC_WORKER_CPU) > LEAST_OWN_SCALE * backends;
+    return class == OF_CLIENT || (class == OF_WORKERS && has_workers) ? class : OF_BACKENDS;
+}
+
+static Scale cpu_scale(const Span *span, const Pairs *facts, Class class)
+{
+    static const char *const metrics[] = {METRIC_BACKEND_CPU, METRIC_WORKER_CPU, METRIC_DRIVER_CPU};
     /* Backends that come and go have no CPU time of their own on record; the whole server has. */
-    bool by_backends = span_value(span, METRIC_BACKEND_CPU) > 0;
-    double cpu_us = 1e6 * span_value(span, by_backends ? METRIC_BACKEND_CPU : METRIC_SERVER_CPU) /
+    bool by_server = class == OF_BACKENDS && !(span_value(span, METRIC_BACKEND_CPU) > 0);
+    double cpu_us = 1e6 * span_value(span, by_server ? METRIC_SERVER_CPU : metrics[class]) /
                     span_value(span, METRIC_TRANSACTIONS);
     double user = 0;
     double kernel = 0;
     for (guint i = 0; i < span->profiles->len; i++) {
         const Profile *profile = span->profiles->pdata[i];
-        if (by_backends ? g_str_equal(profile->role, ROLE_BACKEND) : profile_is_server_cpu(profile))
+        if (by_server ? profile_is_server_cpu(profile) : class_of(profile->role, span) == class)
             add_weights(profile, &user, &kernel);
     }
     double from_ns = 1e-3 / span_value(span, METRIC_SAMPLED_TRANSACTIONS);
@@ -100,12 +122,12 @@ static Scale cpu_scale(const Span *span, const Pairs *facts)
     return kernel > 0 ? (Scale){from_ns, left_us / kernel, 0} : (Scale){from_ns, 0, left_us};
 }
 
-static Scale scale_of(const Span *span, const Round *round, const Pairing *pairing)
+static Scale scale_of(const Span *span, const Round *round, const Pairing *pairing, Class class)
 {
     const char *sampling = pairs_get(round->facts, FACT_SAMPLING);
     bool imported = pairing->unpaired && !sampling; /* so no scheduler's figure goes with it */
     if (pairing->basis == BASIS_TIME && !imported)
-        return cpu_scale(span, round->facts);
+        return cpu_scale(span, round->facts, class);
     if (pairing->basis != BASIS_SHARES) {
         double each = (pairing->basis == BASIS_TIME ? 1e-3 : 1) /
                       span_value(span, METRIC_SAMPLED_TRANSACTIONS);
@@ -131,35 +153,44 @@ static void add_profile(Builder *builder, const Profile *profile, Amount amount,
                                ? intern_site(builder, NULL, stack_physical(stack)->frame->function)
                                : site_of(builder, stack);
         amount.samples = cost->samples;
-        amount.us = (double)cost->weight * (in_kernel(site->function) ? scale.kernel : scale.user);
+        amount.us = (double)cost->weight *
+                    (function_is_in_kernel(site->function) ? scale.kernel : scale.user);
         amount.points = amount.us * price;
         Charge charge = {amount, site, stack, profile->role};
         g_array_append_val(builder->items, charge);
     }
 }
 
-static void add_cpu(Builder *builder, const PairedRound *round, Amount amount, Prices prices)
+static void add_class(Builder *builder, const Span *span, Class scaled, Amount amount,
+                      Prices prices)
 {
-    const Span *span = round->spans[amount.side];
+    static const char *const main_roles[] = {ROLE_BACKEND, ROLE_PARALLEL_WORKER, ROLE_CLIENT};
+    const double price_of[] = {prices.cpu, prices.cpu, prices.client_cpu, prices.helper_cpu};
     const Pairing *pairing = builder->charges->pairing;
-    Scale scale = scale_of(span, pairing_round(pairing, amount.round, amount.side), pairing);
+    Scale scale =
+        scale_of(span, pairing_round(pairing, amount.round, amount.side), pairing, scaled);
     if (!(scale.user > 0 && scale.user < G_MAXDOUBLE))
         return;
     for (guint i = 0; i < span->profiles->len; i++) {
         const Profile *profile = span->profiles->pdata[i];
-        /* No client waits for the others, or its waiting is charged as a wait. */
-        double weight = g_str_equal(profile->role, ROLE_BACKEND);
-        if (!g_str_equal(profile->role, ROLE_BLOCKED))
-            add_profile(builder, profile, amount, scale, weight * prices.backend_cpu);
+        Class class = class_of(profile->role, span);
+        if (!g_str_equal(profile->role, ROLE_BLOCKED) && class_to_scale_by(class, span) == scaled)
+            add_profile(builder, profile, amount, scale, price_of[class]);
     }
-    if (scale.unsampled_kernel_us > 0) {
+    if (scale.unsampled_kernel_us > 0 && class_to_scale_by(scaled, span) == scaled) {
         amount.us = scale.unsampled_kernel_us;
-        amount.points = amount.us * prices.backend_cpu;
+        amount.points = amount.us * price_of[scaled];
         Function kernel = {.object = OBJECT_KERNEL, .name = OBJECT_KERNEL};
         Charge charge = {amount, intern_site(builder, NULL, &kernel), NULL,
-                         g_intern_static_string(ROLE_BACKEND)};
+                         g_intern_static_string(main_roles[scaled])};
         g_array_append_val(builder->items, charge);
     }
+}
+
+static void add_cpu(Builder *builder, const PairedRound *round, Amount amount, Prices prices)
+{
+    for (Class class = OF_BACKENDS; class < OF_HELPERS; class ++)
+        add_class(builder, round->spans[amount.side], class, amount, prices);
 }
 
 static void add_blocked(Builder *builder, const PairedRound *round, Amount amount, Prices prices)
@@ -173,7 +204,7 @@ static void add_blocked(Builder *builder, const PairedRound *round, Amount amoun
         double weight = g_str_equal(profile->role, ROLE_BLOCKED) ? profile_weight(profile) : 0;
         if (weight > 0)
             add_profile(builder, profile, amount, (Scale){wait_us / weight, wait_us / weight, 0},
-                        prices.wait);
+                        prices.any_wait[amount.side]);
     }
 }
 

@@ -91,6 +91,8 @@ CostRow *ledger_row(const Ledger *ledger, const void *function_or_name)
 static double importance(const CostRow *row, const Pairing *pairing)
 {
     double size = fabs(row->delta_us.value);
+    if (row->move && row->significant)
+        return fmin(size, fabs(row->move->net_us.value));
     double doubt = pow(row->delta_us.half_width / size, 2);
     return pairing->unpaired && !row->significant && isfinite(doubt) ? size / (1 + doubt) : size;
 }

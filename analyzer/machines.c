@@ -122,9 +122,6 @@ static void withhold_levels(const MachineBlocks *blocks, Comparison *comparison)
     Change *changes[] = {&comparison->metric.change, &comparison->tps, &comparison->cpu_us};
     for (size_t i = 0; i < G_N_ELEMENTS(changes); i++)
         changes[i]->base = changes[i]->new = NAN;
-    g_autofree Figures *helpers =
-        figures_of(blocks->scaled, 1e6, METRIC_HELPER_CPU, METRIC_TRANSACTIONS);
-    comparison->background_us = mean_interval(figures_difference(helpers), blocks->whole->looks);
 
     const Pairs *first = blocks->whole->rounds->round->machine->facts;
     for (guint i = 0; i < comparison->setup->len; i++) {

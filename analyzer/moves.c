@@ -3,15 +3,20 @@
 #include <math.h>
 
 #define MOST_CANDIDATES 100
-#define MAKES_UP_FOR 0.5 /* of a change, for the opposite one to count as the same work */
+/* A cost is one-sided if the other side has at most this much of it. */
+#define INLINED_ONE_SIDED 0.5
+#define ONE_SIDED 0.2
+#define MAKES_UP_FOR 0.33 /* of a change, for the opposite ones to count as the same work */
+#define MOST_LEVELS 4     /* between a function and the caller that took its work over */
 #define LEAST_HOST_SHARE 0.05
 #define SAMPLES_TO_SEE_INLINING 16
 #define NET_P_VALUE 0.001
 
 /* What ties one row to other rows. */
 typedef struct {
-    GHashTable *hosts;   /* row -> the change in its time inside this function, inlined */
-    GHashTable *callers; /* Function -> the time in this function under it */
+    GHashTable *hosts; /* row -> the change in its time inside this function, inlined */
+    GHashTable
+        *callers; /* the nearest calling Function that both sides have -> the change under it */
     gint64 own_samples[SIDES];
     gint64 inlined_samples[SIDES];
 } Ties;
@@ -32,8 +37,24 @@ static void add_tie(GHashTable *table, const void *key, double us)
     *sum += us;
 }
 
-static GHashTable *find_ties(const Charges *charges, Owner *owner, const Ledger *ledger,
-                             const GPtrArray *rows)
+static bool is_one_sided(double base_us, double new_us, double share)
+{
+    return MIN(base_us, new_us) <= share * MAX(base_us, new_us);
+}
+
+/* A function that is inlined, or left by a tail call, is all but missing from one side's stacks. */
+static const Function *lasting_caller(const Site *site, const Ledger *functions)
+{
+    for (int level = 0; level < MOST_LEVELS && (site = site->caller); level++) {
+        const CostRow *caller = ledger_row(functions, site->function);
+        if (!is_one_sided(caller->base_total_us, caller->new_total_us, ONE_SIDED))
+            return site->function;
+    }
+    return NULL;
+}
+
+static GHashTable *find_ties(const Charges *charges, Owner *owner, const Ledger *functions,
+                             const Ledger *ledger, const GPtrArray *rows)
 {
     GHashTable *by_row = g_hash_table_new_full(NULL, NULL, NULL, ties_free);
     for (guint i = 0; i < rows->len; i++) {
@@ -48,8 +69,11 @@ static GHashTable *find_ties(const Charges *charges, Owner *owner, const Ledger 
         CostRow *row = ledger_row(ledger, site->function);
         Ties *ties = g_hash_table_lookup(by_row, row);
         ties->own_samples[charge->amount.side] += charge->amount.samples;
-        if (site->caller)
-            add_tie(ties->callers, site->caller->function, charge->amount.us);
+        const Function *caller = is_one_sided(row->base_us, row->new_us, ONE_SIDED)
+                                     ? lasting_caller(site, functions)
+                                     : NULL;
+        if (caller && caller != site->function)
+            add_tie(ties->callers, caller, charge_delta_us(charges, charge));
         for (const Stack *stack = charge_stack_at(charge, site); stack && stack->frame->inlined;
              stack = stack->caller) {
             CostRow *inlined =
@@ -64,11 +88,6 @@ static GHashTable *find_ties(const Charges *charges, Owner *owner, const Ledger 
     return by_row;
 }
 
-static bool has_side(const CostRow *row, Side side)
-{
-    return (side == BASE ? row->base_us : row->new_us) > 0;
-}
-
 /* Always inlined on one side and never on the other: plain from fewer samples than a finding. */
 static bool inlining_changed(const Ties *ties)
 {
@@ -79,56 +98,73 @@ static bool inlining_changed(const Ties *ties)
 }
 
 /* It mostly runs as a function on one side, and on the other its code is found inside others. */
-static void add_hosts(const CostRow *row, const Ties *ties, GPtrArray *group)
+static GPtrArray *find_hosts(CostRow *row, const Ties *ties, GHashTable *gainers)
 {
-    if (MIN(row->base_us, row->new_us) > (1 - MAKES_UP_FOR) * MAX(row->base_us, row->new_us))
-        return;
+    if (!is_one_sided(row->base_us, row->new_us, INLINED_ONE_SIDED))
+        return NULL;
+    g_autoptr(GPtrArray) group = g_ptr_array_new();
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, ties->hosts);
-    for (void *host, *us; g_hash_table_iter_next(&iterator, &host, &us);)
-        if (-*(double *)us / row->delta_us.value >= LEAST_HOST_SHARE)
-            g_ptr_array_add(group, host);
-}
-
-static const Function *main_caller(const Ties *ties)
-{
-    const Function *found = NULL;
-    double most_us = 0;
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, ties->callers);
-    for (void *key, *value; g_hash_table_iter_next(&iterator, &key, &value);) {
-        const Function *caller = key;
-        double us = *(double *)value;
-        if (us > most_us || (us == most_us && found && caller->key < found->key)) {
-            most_us = us;
-            found = caller;
-        }
+    for (void *host, *us; g_hash_table_iter_next(&iterator, &host, &us);) {
+        if (!(-*(double *)us / row->delta_us.value >= LEAST_HOST_SHARE))
+            continue;
+        g_ptr_array_add(group, host);
+        g_hash_table_add(gainers, row->delta_us.value > 0 ? row : host);
     }
-    return found;
+    g_ptr_array_add(group, row);
+    return group->len > 1 ? g_steal_pointer(&group) : NULL;
 }
 
-static bool makes_up_for(const CostRow *other, const CostRow *row)
+static bool changed_under(const CostRow *row, const Ties *ties, const Function *caller,
+                          double share)
 {
-    double ratio = -other->delta_us.value / row->delta_us.value;
-    return estimate_excludes_zero(other->delta_us) && ratio >= MAKES_UP_FOR &&
-           ratio <= 1 / MAKES_UP_FOR;
+    const double *us = g_hash_table_lookup(ties->callers, caller);
+    return us && *us / row->delta_us.value >= share;
 }
 
-/* A function of one side alone was split from its caller, or replaces one of the other side. */
-static CostRow *find_counterpart(const CostRow *row, GHashTable *ties_by_row, const Ledger *ledger,
-                                 const GPtrArray *rows)
+static void add_once(GPtrArray *group, CostRow *row)
 {
-    const Function *caller = main_caller(g_hash_table_lookup(ties_by_row, row));
-    if (!caller || (has_side(row, BASE) && has_side(row, NEW)))
+    if (row && estimate_excludes_zero(row->delta_us) && !g_ptr_array_find(group, row, NULL))
+        g_ptr_array_add(group, row);
+}
+
+static bool gains_match_losses(const GPtrArray *group)
+{
+    double gains = 0;
+    double losses = 0;
+    for (guint i = 0; i < group->len; i++) {
+        double us = ((const CostRow *)group->pdata[i])->delta_us.value;
+        *(us > 0 ? &gains : &losses) += fabs(us);
+    }
+    return MIN(gains, losses) >= MAKES_UP_FOR * MAX(gains, losses);
+}
+
+/*
+ * Without debug information, only the balance shows a move: what a one-sided function gains or
+ * loses, its lasting callers and the other one-sided functions below them must make up for.
+ */
+static GPtrArray *find_neighbours(CostRow *row, GHashTable *ties_by_row, const Ledger *ledger,
+                                  const GPtrArray *rows, GHashTable *gainers)
+{
+    g_autoptr(GPtrArray) group = g_ptr_array_new();
+    g_ptr_array_add(group, row);
+    const Ties *ties = g_hash_table_lookup(ties_by_row, row);
+    g_autoptr(GList) callers = g_hash_table_get_keys(ties->callers);
+    for (const GList *caller = callers; caller; caller = caller->next) {
+        if (!changed_under(row, ties, caller->data, LEAST_HOST_SHARE))
+            continue;
+        add_once(group, ledger_row(ledger, caller->data));
+        for (guint i = 0; i < MIN(rows->len, MOST_CANDIDATES); i++)
+            if (changed_under(rows->pdata[i], g_hash_table_lookup(ties_by_row, rows->pdata[i]),
+                              caller->data, 0.5))
+                add_once(group, rows->pdata[i]);
+    }
+    if (!gains_match_losses(group))
         return NULL;
-    for (guint i = 0; i < MIN(rows->len, MOST_CANDIDATES); i++) {
-        CostRow *other = rows->pdata[i];
-        if (other->presence != PRESENT_IN_BOTH && makes_up_for(other, row) &&
-            main_caller(g_hash_table_lookup(ties_by_row, other)) == caller)
-            return other;
-    }
-    CostRow *host = ledger_row(ledger, caller);
-    return host && makes_up_for(host, row) ? host : NULL;
+    for (guint i = 0; i < group->len; i++)
+        if (((const CostRow *)group->pdata[i])->delta_us.value > 0)
+            g_hash_table_add(gainers, group->pdata[i]);
+    return g_steal_pointer(&group);
 }
 
 /* Groups that share a row become one. */
@@ -168,7 +204,9 @@ static Move *describe(Arena *arena, GPtrArray *group, GHashTable *gainers, const
     rows_sort(group, pairing); /* before any sum, since hosts come in no order */
     Mean net = net_change(group, pairing);
     Move *move = arena_make(arena, Move);
-    *move = (Move){arena_list(arena), arena_list(arena), mean_interval(net, pairing->looks)};
+    *move = (Move){.from = arena_list(arena),
+                   .to = arena_list(arena),
+                   .net_us = mean_interval(net, pairing->looks)};
     bool net_counts = mean_p_value(net) < NET_P_VALUE && estimate_excludes_zero(move->net_us) &&
                       fabs(net.value) >= least_us;
     for (guint i = 0; i < group->len; i++) {
@@ -177,32 +215,32 @@ static Move *describe(Arena *arena, GPtrArray *group, GHashTable *gainers, const
                         (void *)row->name);
         row->move = move;
         row->significant &= net_counts && (net.value > 0) == (row->delta_us.value > 0);
+        move->significant |= row->significant;
+        move->base_us += row->base_us;
+        move->new_us += row->new_us;
     }
     return move;
 }
 
-GPtrArray *moves_find(Arena *arena, const Charges *charges, Owner *owner, const Ledger *ledger,
-                      GPtrArray *rows, double least_us)
+GPtrArray *moves_find(Arena *arena, const Charges *charges, Owner *owner, const Ledger *functions,
+                      const Ledger *ledger, GPtrArray *rows, double least_us)
 {
-    g_autoptr(GHashTable) ties_by_row = find_ties(charges, owner, ledger, rows);
+    g_autoptr(GHashTable) ties_by_row = find_ties(charges, owner, functions, ledger, rows);
     g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GHashTable) gainers = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < rows->len; i++) {
         CostRow *row = rows->pdata[i];
         if (!row->significant && !inlining_changed(g_hash_table_lookup(ties_by_row, row)))
             continue;
-        g_autoptr(GPtrArray) group = g_ptr_array_new();
-        add_hosts(row, g_hash_table_lookup(ties_by_row, row), group);
-        CostRow *counterpart = group->len == 0 && row->significant
-                                   ? find_counterpart(row, ties_by_row, ledger, rows)
-                                   : NULL;
-        if (counterpart)
-            g_ptr_array_add(group, counterpart);
-        if (group->len == 0)
+        /* The kernel is one and the same on both sides. */
+        if (g_strcmp0(row->object, OBJECT_KERNEL) == 0)
             continue;
-        for (guint j = 0; j < group->len; j++)
-            g_hash_table_add(gainers, row->delta_us.value > 0 ? row : group->pdata[j]);
-        g_ptr_array_add(group, row);
+        g_autoptr(GPtrArray) group =
+            find_hosts(row, g_hash_table_lookup(ties_by_row, row), gainers);
+        if (!group && row->significant)
+            group = find_neighbours(row, ties_by_row, ledger, rows, gainers);
+        if (!group)
+            continue;
         add_group(groups, group);
     }
     GPtrArray *moves = arena_list(arena);

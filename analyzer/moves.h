@@ -6,7 +6,8 @@
 
 /*
  * Sets `move` in the rows concerned, and withdraws their findings unless the net change is one.
- * `ledger` must be the charges grouped by `owner`, with `rows` its rows and their presence set.
+ * `ledger` must be the charges grouped by `owner`, with `rows` its rows. `functions` has
+ * every function's total.
  */
-GPtrArray *moves_find(Arena *arena, const Charges *charges, Owner *owner, const Ledger *ledger,
-                      GPtrArray *rows, double least_us);
+GPtrArray *moves_find(Arena *arena, const Charges *charges, Owner *owner, const Ledger *functions,
+                      const Ledger *ledger, GPtrArray *rows, double least_us);

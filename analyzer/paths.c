@@ -1,5 +1,7 @@
 #include "analyzer/paths.h"
 
+#include "model/metrics.h"
+
 #define PATH_DEPTH 6
 #define MOST_SHARES 5
 #define LEAST_SHARE_PCT 5
@@ -48,16 +50,23 @@ static const Function *called_by(const Site *owner, const Charge *charge)
     return called;
 }
 
-static void add_charge(Breakdown *breakdown, const Site *owner, const Charge *charge, double us)
+/* `by_row` maps rows to Breakdowns. `caller` and `called` may be NULL. */
+static void add_charge(GHashTable *by_row, CostRow *row, const Site *caller, const Function *called,
+                       double us)
 {
-    const Function *called = called_by(owner, charge);
+    Breakdown *breakdown = g_hash_table_lookup(by_row, row);
+    if (!breakdown) {
+        breakdown = g_new(Breakdown, 1);
+        *breakdown = (Breakdown){parts_new(), parts_new(), parts_new()};
+        g_hash_table_insert(by_row, row, breakdown);
+    }
     if (called)
         add_part(breakdown->spent_in, called->name, us);
-    if (!owner->caller)
+    if (!caller)
         return;
-    add_part(breakdown->callers, owner->caller->function->name, us);
-    g_autoptr(GString) path = g_string_new(owner->caller->function->name);
-    const Site *site = owner->caller->caller;
+    add_part(breakdown->callers, caller->function->name, us);
+    g_autoptr(GString) path = g_string_new(caller->function->name);
+    const Site *site = caller->caller;
     for (int depth = 1; site && depth < PATH_DEPTH; depth++, site = site->caller)
         g_string_append(g_string_append(path, SEPARATOR), site->function->name);
     add_part(breakdown->paths, path->str, us);
@@ -107,6 +116,14 @@ static void describe(Arena *arena, const Breakdown *breakdown, CostRow *row)
     }
 }
 
+static void describe_all(Arena *arena, GHashTable *by_row)
+{
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, by_row);
+    for (void *row, *breakdown; g_hash_table_iter_next(&iterator, &row, &breakdown);)
+        describe(arena, breakdown, row);
+}
+
 void paths_find(Arena *arena, const Charges *charges, Owner *owner, const Ledger *ledger)
 {
     g_autoptr(GHashTable) by_row = g_hash_table_new_full(NULL, NULL, NULL, breakdown_free);
@@ -114,18 +131,23 @@ void paths_find(Arena *arena, const Charges *charges, Owner *owner, const Ledger
         const Charge *charge = &charges->items[i];
         const Site *site = owner(charge->site);
         CostRow *row = ledger_row(ledger, site->function);
-        if (!row->significant)
-            continue;
-        Breakdown *breakdown = g_hash_table_lookup(by_row, row);
-        if (!breakdown) {
-            breakdown = g_new(Breakdown, 1);
-            *breakdown = (Breakdown){parts_new(), parts_new(), parts_new()};
-            g_hash_table_insert(by_row, row, breakdown);
-        }
-        add_charge(breakdown, site, charge, charge_delta_us(charges, charge));
+        if (row->significant)
+            add_charge(by_row, row, site->caller, called_by(site, charge),
+                       charge_delta_us(charges, charge));
     }
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, by_row);
-    for (void *row, *breakdown; g_hash_table_iter_next(&iterator, &row, &breakdown);)
-        describe(arena, breakdown, row);
+    describe_all(arena, by_row);
+}
+
+void paths_find_into_kernel(Arena *arena, const Charges *charges, const GPtrArray *rows)
+{
+    g_autoptr(GHashTable) by_row = g_hash_table_new_full(NULL, NULL, NULL, breakdown_free);
+    for (guint i = 0; i < charges->count; i++) {
+        const Charge *charge = &charges->items[i];
+        CostRow *row = rows->pdata[charge->site->index];
+        const Site *caller = owner_in_postgres(charge->site);
+        if (row && row->significant && !g_str_equal(charge->role, ROLE_CLIENT))
+            add_charge(by_row, row, caller != charge->site ? caller : NULL, NULL,
+                       charge_delta_us(charges, charge));
+    }
+    describe_all(arena, by_row);
 }

@@ -6,3 +6,7 @@
 
 /* `ledger` must be the charges grouped by `owner`. */
 void paths_find(Arena *arena, const Charges *charges, Owner *owner, const Ledger *ledger);
+
+/* For the kernel's entries, whose callers are PostgreSQL's. `rows` has one or NULL for each site.
+ */
+void paths_find_into_kernel(Arena *arena, const Charges *charges, const GPtrArray *rows);

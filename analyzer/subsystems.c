@@ -76,7 +76,7 @@ static const char *by_path(const char *file)
 
 const char *subsystem_of(const Function *function)
 {
-    if (g_str_equal(function->object, OBJECT_KERNEL))
+    if (function_is_in_kernel(function))
         return g_intern_static_string("kernel");
     if (g_str_equal(function->name, "[jit]"))
         return g_intern_static_string("JIT");

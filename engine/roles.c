@@ -11,7 +11,7 @@ static const struct {
     {"CheckpointerMain", "checkpointer"},
     {"BackgroundWriterMain", "background writer"},
     {"WalWriterMain", "WAL writer"},
-    {"IoWorkerMain", "I/O worker"},
+    {"IoWorkerMain", ROLE_IO_WORKER},
     {"AutoVacWorkerMain", "autovacuum"},
     {"AutoVacLauncherMain", "autovacuum"},
     {"StartAutoVacWorker", "autovacuum"},

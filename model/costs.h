@@ -26,13 +26,22 @@ typedef struct {
 typedef struct {
     GPtrArray *from; /* the names of those that lost it */
     GPtrArray *to;
-    Estimate net_us; /* of all of them together */
+    double base_us; /* of all of them together, as are the next */
+    double new_us;
+    Estimate net_us;
+    bool significant;
 } Move;
 
 typedef enum { PRESENT_IN_BOTH, PRESENT_IN_NEW, PRESENT_IN_BASE } Presence;
 
+#define KERNEL_INTERRUPTS "interrupts"
+
+/* Rows that stand among functions, and are none. */
+typedef enum { COST_OF_NAME, COST_OF_KERNEL_ENTRY, COST_OF_MOVE } CostKind;
+
 /* One function, kind of wait, subsystem or role. */
 typedef struct {
+    CostKind kind;
     const char *name;
     const char *object;
     const char *file;

@@ -1,8 +1,8 @@
 #include "model/findings.h"
 
 const char *const verdict_names[] = {"undecided", "same", "slower", "faster", NULL};
-const char *const budget_part_names[] = {"functions",  "waits",       "client", "queueing",
-                                         "slice_ends", "unexplained", NULL};
+const char *const budget_part_names[] = {"functions",   "waits",      "client",      "queueing",
+                                         "parallelism", "slice_ends", "unexplained", NULL};
 
 Findings *findings_new(void)
 {
@@ -49,6 +49,8 @@ Comparison *findings_add_comparison(Findings *findings)
         .background_us = estimate_unknown(),
         .functions = arena_list(arena),
         .callers = arena_list(arena),
+        .kernel = arena_list(arena),
+        .leading = arena_list(arena),
         .waits = arena_list(arena),
         .blocked = arena_list(arena),
         .subsystems = arena_list(arena),

@@ -21,6 +21,7 @@ typedef enum {
     BUDGET_WAITS,
     BUDGET_CLIENT,
     BUDGET_QUEUEING,
+    BUDGET_PARALLELISM,
     BUDGET_SLICE_ENDS,
     BUDGET_UNEXPLAINED,
     BUDGET_PARTS
@@ -140,7 +141,7 @@ typedef struct {
     Metric metric;
     Change tps;
     Change cpu_us;          /* of all the server's processes, per transaction */
-    Estimate background_us; /* the part of that change which no client waited for */
+    Estimate background_us; /* the part of that change which cost the clients nothing */
 
     bool has_budget;
     Estimate budget[BUDGET_PARTS]; /* points of tps, which sum to the change */
@@ -148,6 +149,7 @@ typedef struct {
     /* Lists of CostRow: findings first, then largest change first. Any may be empty. */
     GPtrArray *functions; /* self time */
     GPtrArray *callers; /* the same, with library and kernel time charged to PostgreSQL's callers */
+    GPtrArray *kernel;  /* the kernel's part, by system call, or as faults or interrupts */
     GPtrArray *waits;   /* asleep, by wait event */
     GPtrArray *blocked; /* the same time, by the PostgreSQL function that chose to wait */
     GPtrArray *subsystems; /* CPU time */
@@ -157,9 +159,13 @@ typedef struct {
     GPtrArray *holders;
     GPtrArray *moves; /* Move */
 
-    /* For a short listing: this many `functions`, ten at most, and then the sum of the rest. */
-    guint leading_functions;
+    /*
+     * The server's CPU time for a short listing: ten rows at most, and the sum of the rest. Each is
+     * one of `functions` or of `kernel`, or all the functions of a move.
+     */
+    GPtrArray *leading;
     const CostRow *other_functions;
+    guint other_count;
 
     CallTrees on_cpu;
     CallTrees off_cpu;

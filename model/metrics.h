@@ -30,7 +30,7 @@
 
 #define METRIC_SERVER_CPU "server_cpu_seconds"   /* of all its processes, living or not */
 #define METRIC_WORKER_CPU "worker_cpu_seconds"   /* of parallel workers and I/O workers */
-#define METRIC_HELPER_CPU "helper_cpu_seconds"   /* of those that no client waits for */
+#define METRIC_HELPER_CPU "helper_cpu_seconds"   /* of those that work for no client */
 #define METRIC_RESTING_CPU "resting_cpu_seconds" /* used during other cells' slices */
 #define METRIC_RESTING_IO "resting_write_bytes"
 
@@ -83,6 +83,8 @@
 /* Roles of profiles. The others are PostgreSQL's kinds of process, such as "checkpointer". */
 #define ROLE_BACKEND "backend"
 #define ROLE_PARALLEL_WORKER "parallel worker"
+#define ROLE_IO_WORKER "I/O worker"
+#define ROLE_POSTMASTER "postmaster"
 #define ROLE_COMMAND "command" /* the processes of the user's --command */
 #define ROLE_CLIENT "client"   /* the driver, where each side's runs that side's libpq */
 #define ROLE_BLOCKED "blocked" /* where backends slept, in nanoseconds; not CPU time */
@@ -102,8 +104,9 @@
 #define FACT_CLIENT_CPUS "client CPUs"
 #define FACT_SHARED_CPUS "shared CPUs"           /* "yes" if the driver ran on the servers' */
 #define FACT_PLACEMENT_REASON "placement reason" /* only if the CPUs were widened */
-#define FACT_REDRAWN "redrawn" /* "statistics" or "data", if the sides had no template in common   \
-                                */
+#define FACT_REDRAWN                                                                               \
+    "redrawn" /* "statistics" or "data", if the sides had no template in common                    \
+               */
 #define FACT_DRIVER_THREADS "driver threads"
 #define FACT_PURPOSE "purpose"            /* the strategy's own word for why it wanted the round */
 #define PREFIX_INSTALL "install of cell " /* + its index: a digest of its files */

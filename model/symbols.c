@@ -70,6 +70,11 @@ const Stack *stack_physical(const Stack *stack)
     return stack;
 }
 
+bool function_is_in_kernel(const Function *function)
+{
+    return g_str_equal(function->object, OBJECT_KERNEL);
+}
+
 bool function_is_system(const Function *function)
 {
     const char *object = function->object;

@@ -47,5 +47,7 @@ const Stack *symbols_stack(Symbols *symbols, const Stack *caller, const Frame *f
 /* Skips inlined frames: the part of the stack that begins at the function that was running. */
 const Stack *stack_physical(const Stack *stack);
 
+bool function_is_in_kernel(const Function *function);
+
 /* Whether it works on behalf of its callers: the kernel, a system library, or a stub between. */
 bool function_is_system(const Function *function);

@@ -1,10 +1,19 @@
 #include "collector/build/contents.h"
 
+#include "collector/build/binary_facts.h"
 #include "collector/build/digest.h"
+#include "collector/build/link_kit.h"
 
 #include <dirent.h>
 
 static bool add_directory(GChecksum *digest, const char *directory);
+
+/* What serves only to compile and link is in the programs, as far as it matters. */
+static bool is_run(const char *name)
+{
+    return !g_strv_contains(ARGV(".", "..", "include", "pgxs", LINK_KIT), name) &&
+           !g_str_has_suffix(name, ".a");
+}
 
 static bool add_entry(GChecksum *digest, const char *path)
 {
@@ -15,6 +24,8 @@ static bool add_entry(GChecksum *digest, const char *path)
     }
     if (g_file_test(path, G_FILE_TEST_IS_DIR))
         return add_directory(digest, path);
+    if (binary_add_code(digest, path))
+        return true;
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
     if (file && g_mapped_file_get_length(file) > 0)
         g_checksum_update(digest, (const guchar *)g_mapped_file_get_contents(file),
@@ -30,9 +41,10 @@ static bool add_directory(GChecksum *digest, const char *directory)
     for (int i = 0; i < count; i++) {
         g_autofree struct dirent *entry = entries[i];
         g_autofree char *path = g_build_filename(directory, entry->d_name, NULL);
+        if (!is_run(entry->d_name))
+            continue;
         digest_add(digest, entry->d_name);
-        if (!g_str_equal(entry->d_name, ".") && !g_str_equal(entry->d_name, ".."))
-            read = read && add_entry(digest, path);
+        read = read && add_entry(digest, path);
     }
     g_free(entries);
     return read;
@@ -40,7 +52,8 @@ static bool add_directory(GChecksum *digest, const char *directory)
 
 char *install_contents(const Install *install)
 {
-    /* The quickest that GLib has. Nobody gains by a collision, which would only skip a commit. */
+    /* The quickest that GLib has. Nobody gains by a collision, which would only spare a measuring.
+     */
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_MD5);
     g_autofree char *prefix = g_path_get_dirname(install->bindir);
     return install->tree && add_directory(digest, prefix) ? digest_name(digest) : NULL;

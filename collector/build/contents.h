@@ -3,5 +3,6 @@
 
 #include "collector/build/build.h"
 
-/* A digest of every installed file; NULL if it came prebuilt or cannot be read. */
+/* A digest of the installed code and of the files that it reads; NULL if it came prebuilt or cannot
+ * be read. */
 char *install_contents(const Install *install);

@@ -1,7 +1,9 @@
 #include "collector/build/installation.h"
 
+#include "collector/build/binary_facts.h"
 #include "collector/build/paths.h"
 #include "collector/build/plumbing.h"
+#include "model/metrics.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -126,7 +128,20 @@ static void read_assertions(const Installation *installation)
     else
         return;
     on = on || (cflags && strstr(cflags, "-DUSE_ASSERT_CHECKING"));
-    pairs_set(installation->facts, "assertions", on ? "on" : "off");
+    pairs_set(installation->facts, FACT_ASSERTIONS, on ? "on" : "off");
+}
+
+/* The binary is the better witness: pg_config of a build by meson leaves the level out. */
+static void read_optimization(const Installation *installation)
+{
+    const char *configure = pairs_get(installation->facts, "configure");
+    const char *cflags = pairs_get(installation->facts, "cflags");
+    g_autofree char *server = g_build_filename(installation->bindir, "postgres", NULL);
+    g_autofree char *level = binary_optimization(server);
+    if (!level && cflags && (strstr(cflags, "-O") || (configure && *configure)))
+        level = flags_optimization(cflags);
+    if (level)
+        pairs_set(installation->facts, FACT_OPTIMIZATION, level);
 }
 
 static void read_facts(const Installation *installation, const Pairs *answers)
@@ -137,6 +152,7 @@ static void read_facts(const Installation *installation, const Pairs *answers)
         if (pairs_get(answers, names[i].value))
             pairs_set(installation->facts, names[i].name, pairs_get(answers, names[i].value));
     read_assertions(installation);
+    read_optimization(installation);
 }
 
 const Installation *installation_read(Guardian *guardian, Arena *arena, const char *bindir,

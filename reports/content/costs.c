@@ -67,9 +67,16 @@ static const char *function_detail(Arena *arena, const CostRow *cost)
 static TableRow *add_function(const CostTable *costs, Reach reach, const CostRow *cost)
 {
     Arena *arena = costs->table->arena;
-    TableRow *row = add_cost(costs, reach, document_code(arena, cost->name), cost);
-    row->function = cost;
-    if (costs->table->rows->len <= ROWS_WITH_DETAIL + (costs->table->plot == PLOT_WATERFALL))
+    const char *name = document_code(arena, cost->name);
+    if (cost->kind == COST_OF_KERNEL_ENTRY)
+        name = arena_printf(arena, "kernel: %s", wording_kernel_entry(arena, cost));
+    TableRow *row = add_cost(costs, reach, name, cost);
+    row->function = cost->kind == COST_OF_NAME ? cost : NULL;
+    if (cost->kind == COST_OF_MOVE)
+        row->detail = arena_printf(arena, "net of the move from %s to %s",
+                                   wording_names(arena, cost->move->from),
+                                   wording_names(arena, cost->move->to));
+    else if (costs->table->rows->len <= ROWS_WITH_DETAIL + (costs->table->plot == PLOT_WATERFALL))
         row->detail = function_detail(arena, cost);
     return row;
 }
@@ -93,8 +100,8 @@ static void add_rest(const CostTable *costs, const GPtrArray *rows, guint from)
 
 static void add_budget_part(const CostTable *costs, BudgetPart part)
 {
-    static const char *const labels[] = {"functions", "waits",      "client",
-                                         "queueing",  "slice ends", "unexplained"};
+    static const char *const labels[] = {"functions",   "waits",      "client",     "queueing",
+                                         "parallelism", "slice ends", "unexplained"};
     Estimate points = costs->comparison->budget[part];
     bool absent = points.value == 0 && !(points.half_width > 0) && part != BUDGET_UNEXPLAINED;
     TableRow *row = table_add_row(costs->table, absent ? IN_PAGE : IN_BOTH, labels[part]);
@@ -102,13 +109,17 @@ static void add_budget_part(const CostTable *costs, BudgetPart part)
     row->plotted = points;
     row->tone = absent ? TONE_MUTED : TONE_PLAIN;
 
-    /* Colour is for findings, and of these parts only the waits have any. */
-    const CostRow *wait = first_finding(costs->comparison->waits);
-    if (part == BUDGET_WAITS && wait) {
+    /* Colour is for findings, and of these parts only two can have any. */
+    const CostRow *finding = NULL;
+    if (part == BUDGET_WAITS && !absent)
+        finding = first_finding(costs->comparison->waits);
+    else if (part == BUDGET_CLIENT)
+        finding = first_finding_of_client(costs->comparison);
+    if (finding) {
         row->tone = tone_of_cost(estimate_excludes_zero(points), -points.value);
         row->detail = arena_printf(costs->table->arena, "of which %s %s",
-                                   document_code(costs->table->arena, wait->name),
-                                   figure_points(costs->table->arena, wait->tps_pct));
+                                   document_code(costs->table->arena, finding->name),
+                                   figure_points(costs->table->arena, finding->tps_pct));
     }
 }
 
@@ -126,13 +137,11 @@ static TableRow *add_tps(const CostTable *costs, const char *side, double tps, E
 static void add_leading_functions(const CostTable *costs)
 {
     const Comparison *comparison = costs->comparison;
-    guint count = comparison->functions->len;
-    guint leading = MIN(comparison->leading_functions, count);
-    for (guint i = 0; i < leading; i++)
-        add_function(costs, IN_BOTH, comparison->functions->pdata[i]);
-    if (leading < count) {
-        const char *noun = leading > 0 ? "other function" : "function";
-        add_cost(costs, IN_BOTH, figure_count(costs->table->arena, count - leading, noun),
+    for (guint i = 0; i < comparison->leading->len; i++)
+        add_function(costs, IN_BOTH, comparison->leading->pdata[i]);
+    if (comparison->other_count > 0) {
+        const char *noun = comparison->leading->len > 0 ? "other function" : "function";
+        add_cost(costs, IN_BOTH, figure_count(costs->table->arena, comparison->other_count, noun),
                  comparison->other_functions);
     }
 }
@@ -239,7 +248,7 @@ static void add_callers(Document *document, const Comparison *comparison, TimeUn
                        "with libraries", unit);
     for (guint i = 0; i < comparison->callers->len && callers.table->rows->len < PAGE_ROWS; i++) {
         const CostRow *cost = comparison->callers->pdata[i];
-        if (cost->significant && differs_from_self(comparison, cost))
+        if (cost->significant && !cost->move && differs_from_self(comparison, cost))
             add_function(&callers, reach_of(comparison, cost, callers.table->rows->len), cost);
     }
 }
@@ -288,6 +297,10 @@ void costs_add_breakdowns(Document *document, const Comparison *comparison)
     TimeUnit unit = wording_unit(comparison);
     add_waits(document, comparison);
     add_callers(document, comparison, unit);
+    CostTable kernel = cost_table_add(document, comparison, "Kernel time, by what entered it",
+                                      "system call", unit);
+    kernel.block->reach = IN_PAGE;
+    add_groups(&kernel, comparison->kernel);
     add_holders(document, comparison, unit);
     add_moves(document, comparison, unit);
 
@@ -308,6 +321,6 @@ void costs_add_breakdowns(Document *document, const Comparison *comparison)
         document_add(document, BLOCK_PARAGRAPH,
                      is_large && estimate_excludes_zero(background) ? IN_BOTH : IN_PAGE,
                      arena_printf(arena,
-                                  "CPU time that no client waited for changed by %s %s per %s.",
+                                  "CPU time that cost the clients nothing changed by %s %s per %s.",
                                   figure_delta(arena, background), unit.name, comparison->per));
 }

@@ -125,11 +125,28 @@ static const CostRow *leading_function(const Comparison *comparison)
     return caller && !same ? caller : function;
 }
 
-static const char *function_sentence(Arena *arena, const Comparison *comparison)
+/* One function's own figures would overstate it, so only the net change is told. */
+static const char *sentence_on_move(Arena *arena, const Comparison *comparison, const Move *move)
 {
-    const CostRow *row = leading_function(comparison);
+    TimeUnit unit = wording_unit(comparison);
+    const char *moved =
+        arena_printf(arena, "Work moved from %s to %s", wording_names(arena, move->from),
+                     wording_names(arena, move->to));
+    if (move->significant)
+        return arena_printf(
+            arena, "%s, and their cost together %s %s.", moved, rose_or_fell(move->net_us.value),
+            from_to(arena, comparison, unit, move->base_us, move->new_us, move->net_us));
+    return arena_printf(arena, "%s, with a net change of %s %s.", moved,
+                        figure_delta(arena, time_unit_convert(unit, move->net_us)),
+                        wording_measure(arena, comparison, unit));
+}
+
+static const char *function_sentence(Arena *arena, const Comparison *comparison, const CostRow *row)
+{
     if (!row)
         return NULL;
+    if (row->move)
+        return sentence_on_move(arena, comparison, row->move);
     const char *inside = wording_inside(arena, row);
     const char *callers = wording_shares(arena, row, row->called_from, true);
     const char *calls = inside ? ", on calls from " : "; the change is on calls from ";
@@ -184,6 +201,7 @@ static const char *part_sentence(Arena *arena, const Comparison *comparison, Bud
         [BUDGET_WAITS] = "waiting, though no one wait event stands out",
         [BUDGET_CLIENT] = "time in the client, not in the server",
         [BUDGET_QUEUEING] = "queueing for a CPU",
+        [BUDGET_PARALLELISM] = "how much of the work ran on several CPUs at once",
         [BUDGET_SLICE_ENDS] = "clients idling at the ends of slices, an effect of the measuring",
         [BUDGET_UNEXPLAINED] = "not explained by anything that was measured",
     };
@@ -191,6 +209,22 @@ static const char *part_sentence(Arena *arena, const Comparison *comparison, Bud
         return NULL;
     return arena_printf(arena, "The largest part of the change, %s of tps, is %s.",
                         figure_points(arena, comparison->budget[part]), what[part]);
+}
+
+static const char *parallelism_sentence(Arena *arena, const Comparison *comparison)
+{
+    for (guint i = 0; i < comparison->roles->len; i++) {
+        const CostRow *role = comparison->roles->pdata[i];
+        if (role->significant && (g_str_equal(role->name, ROLE_PARALLEL_WORKER) ||
+                                  g_str_equal(role->name, ROLE_IO_WORKER)))
+            return arena_printf(
+                arena,
+                "The largest part of the change, %s of tps, is parallelism: %ss used "
+                "%.0f%% of the CPU time on base and %.0f%% on new.",
+                figure_points(arena, comparison->budget[BUDGET_PARALLELISM]), role->name,
+                role->base_pct, role->new_pct);
+    }
+    return NULL;
 }
 
 static const char *cause_sentence(Arena *arena, const Comparison *comparison)
@@ -205,25 +239,40 @@ static const char *cause_sentence(Arena *arena, const Comparison *comparison)
     if (part == BUDGET_WAITS || (part == BUDGET_PARTS && wait_is_larger))
         sentence = wait_sentence(arena, comparison);
     else if (part == BUDGET_FUNCTIONS || part == BUDGET_PARTS)
-        sentence = holder_dwarfs_function(comparison) ? holder_sentence(arena, comparison)
-                                                      : function_sentence(arena, comparison);
+        sentence = holder_dwarfs_function(comparison)
+                       ? holder_sentence(arena, comparison)
+                       : function_sentence(arena, comparison, function);
+    else if (part == BUDGET_CLIENT)
+        sentence = function_sentence(arena, comparison, first_finding_of_client(comparison));
+    else if (part == BUDGET_PARALLELISM)
+        sentence = parallelism_sentence(arena, comparison);
     return sentence ? sentence : part_sentence(arena, comparison, part);
 }
 
+/* Only where nothing else was found, as then it is what the reader would take for a change. */
 static const char *move_sentence(Arena *arena, const Comparison *comparison)
 {
-    if (comparison->moves->len == 0)
+    if (comparison->moves->len == 0 || leading_function(comparison))
         return NULL;
-    /* A function that was just named must be set against what moved into it. */
-    const CostRow *named = leading_function(comparison);
-    if (named && !named->move)
+    return sentence_on_move(arena, comparison, comparison->moves->pdata[0]);
+}
+
+static const char *kernel_sentence(Arena *arena, const Comparison *comparison)
+{
+    const CostRow *row = first_finding(comparison->leading);
+    if (!row || row->kind != COST_OF_KERNEL_ENTRY || largest_part(comparison) == BUDGET_PARALLELISM)
         return NULL;
-    const Move *move = named ? named->move : comparison->moves->pdata[0];
+    const CostRow *next = comparison->leading->len > 1 ? comparison->leading->pdata[1] : NULL;
     TimeUnit unit = wording_unit(comparison);
-    return arena_printf(arena, "Work moved from %s to %s, with a net change of %s %s.",
-                        wording_names(arena, move->from), wording_names(arena, move->to),
-                        figure_delta(arena, time_unit_convert(unit, move->net_us)),
-                        wording_measure(arena, comparison, unit));
+    const char *also = "";
+    if (next && next->kind == COST_OF_KERNEL_ENTRY &&
+        next->delta_us.value * row->delta_us.value > 0)
+        also = arena_printf(arena, ", and in %s by %s", wording_kernel_entry(arena, next),
+                            figure_delta(arena, time_unit_convert(unit, next->delta_us)));
+    return arena_printf(arena, "The kernel's time in %s %s %s%s.", wording_kernel_entry(arena, row),
+                        rose_or_fell(row->delta_us.value),
+                        from_to(arena, comparison, unit, row->base_us, row->new_us, row->delta_us),
+                        also);
 }
 
 static const char *counter_sentence(Arena *arena, const Comparison *comparison)
@@ -315,10 +364,11 @@ const char *sentences_explain(Arena *arena, const Comparison *comparison)
                      joined(arena, comparison->different_work)));
     offer(chosen, room, plan_sentence(arena, comparison));
     offer(chosen, room, cause_sentence(arena, comparison));
+    offer(chosen, room, kernel_sentence(arena, comparison));
     offer(chosen, room, move_sentence(arena, comparison));
     offer(chosen, room, counter_sentence(arena, comparison));
     if (is_major(comparison, leading_function(comparison)))
-        offer(chosen, room, function_sentence(arena, comparison));
+        offer(chosen, room, function_sentence(arena, comparison, leading_function(comparison)));
     if (is_major(comparison, first_finding(comparison->waits)))
         offer(chosen, room, wait_sentence(arena, comparison));
     offer(chosen, FEWEST_SENTENCES, no_function_sentence(arena, comparison));

@@ -1,5 +1,6 @@
 #include "reports/content/wording.h"
 
+#include "model/metrics.h"
 #include "model/text.h"
 
 #include <math.h>
@@ -75,7 +76,7 @@ const char *wording_cost_unit(Arena *arena, const Comparison *comparison, TimeUn
 const char *wording_marks(Arena *arena, const CostRow *row)
 {
     g_autoptr(GString) marks = g_string_new(NULL);
-    if (row->presence != PRESENT_IN_BOTH)
+    if (row->presence != PRESENT_IN_BOTH && !row->move)
         append_item(marks, ", ", row->presence == PRESENT_IN_NEW ? "new" : "vanished");
     if (row->below_cutoff)
         append_item(marks, ", ", "below the cut-off");
@@ -83,7 +84,18 @@ const char *wording_marks(Arena *arena, const CostRow *row)
         append_item(marks, ", ", "patched");
     if (row->move)
         append_item(marks, ", ", "moved");
+    /* Workers run what their backend would, so only the others are worth telling apart. */
+    static const char *const usual[] = {ROLE_BACKEND, ROLE_PARALLEL_WORKER, ROLE_IO_WORKER, "",
+                                        NULL};
+    if (row->role && row->significant && !g_strv_contains(usual, row->role))
+        append_item(marks, ", ", row->role);
     return unless_empty(arena, marks);
+}
+
+const char *wording_kernel_entry(Arena *arena, const CostRow *row)
+{
+    bool is_call = !strchr(row->name, ' ') && !g_str_equal(row->name, KERNEL_INTERRUPTS);
+    return is_call ? document_code(arena, row->name) : row->name;
 }
 
 const char *wording_shares(Arena *arena, const CostRow *row, const GArray *shares, bool in_sentence)
@@ -156,9 +168,19 @@ const CostRow *first_finding(const GPtrArray *rows)
     return first && first->significant ? first : NULL;
 }
 
+const CostRow *first_finding_of_client(const Comparison *comparison)
+{
+    for (guint i = 0; i < comparison->functions->len; i++) {
+        const CostRow *row = comparison->functions->pdata[i];
+        if (row->significant && g_strcmp0(row->role, ROLE_CLIENT) == 0)
+            return row;
+    }
+    return NULL;
+}
+
 bool worth_a_mention(const Comparison *comparison, double delta_us)
 {
-    const CostRow *largest[] = {first_finding(comparison->functions),
+    const CostRow *largest[] = {first_finding(comparison->leading),
                                 first_finding(comparison->waits)};
     for (size_t i = 0; i < G_N_ELEMENTS(largest); i++)
         if (largest[i] && fabs(delta_us) <= LEAST_OF_LARGEST * fabs(largest[i]->delta_us.value))

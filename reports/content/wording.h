@@ -23,8 +23,11 @@ const char *wording_measure(Arena *arena, const Comparison *comparison, TimeUnit
 /* "us/tx" */
 const char *wording_cost_unit(Arena *arena, const Comparison *comparison, TimeUnit unit);
 
-/* "new, patched", or NULL. */
+/* "new, patched, WAL writer", or NULL. */
 const char *wording_marks(Arena *arena, const CostRow *row);
+
+/* "brk" as code, or "page faults". */
+const char *wording_kernel_entry(Arena *arena, const CostRow *row);
 
 /* "LockBuffer 61%, GetSnapshotData 14%", or NULL if they name only the row itself. */
 const char *wording_shares(Arena *arena, const CostRow *row, const GArray *shares,
@@ -43,6 +46,9 @@ Tone tone_of_cost(bool significant, double delta);
 
 /* The first row if it is a finding, as findings come first; else NULL. */
 const CostRow *first_finding(const GPtrArray *rows);
+
+/* Among the functions, where the driver was sampled; or NULL. */
+const CostRow *first_finding_of_client(const Comparison *comparison);
 
 /* The callees in which a row's change lies, for a sentence; NULL unless they hold most of it. */
 const char *wording_inside(Arena *arena, const CostRow *row);

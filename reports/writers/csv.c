@@ -247,6 +247,7 @@ void csv_write(GString *out, const Findings *findings)
         put_costs(&sheet, "caller", comparison->callers);
         put_costs(&sheet, "wait", comparison->waits);
         put_costs(&sheet, "blocked", comparison->blocked);
+        put_costs(&sheet, "kernel", comparison->kernel);
         put_costs(&sheet, "subsystem", comparison->subsystems);
         put_costs(&sheet, "role", comparison->roles);
         put_counters(&sheet);

@@ -140,6 +140,7 @@ void json_add_costs(json_t *object, const Comparison *comparison)
                         has_budget ? budget_intervals_json(comparison) : json_null());
     json_object_set_new(object, "functions", rows_json(comparison->functions, true));
     json_object_set_new(object, "callers", rows_json(comparison->callers, true));
+    json_object_set_new(object, "kernel", rows_json(comparison->kernel, true));
     json_object_set_new(object, "waits", rows_json(comparison->waits, false));
     json_object_set_new(object, "blocked", rows_json(comparison->blocked, true));
     json_object_set_new(object, "subsystems", rows_json(comparison->subsystems, false));

@@ -32,7 +32,7 @@ void json_add_unpaired(json_t *object, const Comparison *comparison)
         json_object_set_new(json_array_get(json_object_get(object, "functions"), i), "below_cutoff",
                             json_boolean(row->below_cutoff));
     }
-    static const char *const lists[] = {"functions", "callers", "subsystems",
+    static const char *const lists[] = {"functions", "callers", "kernel", "subsystems",
                                         "roles",     "holders", "moves"};
     for (size_t i = 0; i < G_N_ELEMENTS(lists) && comparison->cost_unit; i++) {
         const json_t *rows = json_object_get(object, lists[i]);

@@ -1,3 +1,3 @@
-foreach(name attribution calibration evidence order statistics work)
+foreach(name attribution budget calibration evidence order statistics work)
   unit_test(analyzer ${name} synthetic.c)
 endforeach()

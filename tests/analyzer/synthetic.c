@@ -68,15 +68,14 @@ static const Stack *parse_stack(Symbols *symbols, const char *text)
     return stack;
 }
 
-/* Returns the microseconds that it truly took. */
-static double spend(Synthetic *synthetic, Span *span, const char *stack, double us)
+double synthetic_spend(Synthetic *synthetic, Span *span, const char *role, const char *stack,
+                       double us)
 {
     us *= exp(synthetic->luck * normal(synthetic->random));
     double expected = us * 1e3 * span_value(span, METRIC_TRANSACTIONS) / SAMPLE_NS;
     gint64 samples = us > 0 ? poisson(synthetic->random, expected) : 0;
     if (samples > 0)
-        profile_add(span_profile(span, ROLE_BACKEND),
-                    parse_stack(synthetic->observations->symbols, stack),
+        profile_add(span_profile(span, role), parse_stack(synthetic->observations->symbols, stack),
                     (Cost){samples, samples * SAMPLE_NS});
     return us;
 }
@@ -88,10 +87,11 @@ static void fill_span(Synthetic *synthetic, Span *span, const Truth *truths, gui
     span_add(span, METRIC_TRANSACTIONS, transactions);
     double cpu_us = 0;
     for (const Truth *truth = truths; truth && truth->stack; truth++)
-        cpu_us += spend(synthetic, span, truth->stack, drift * truth->us[side]);
+        cpu_us +=
+            synthetic_spend(synthetic, span, ROLE_BACKEND, truth->stack, drift * truth->us[side]);
     for (int i = 1; i <= synthetic->bystanders; i++) {
         g_autofree char *stack = g_strdup_printf("main;part%d;bystander%d", i % 7, i);
-        cpu_us += spend(synthetic, span, stack, drift * 3 / (i + 2));
+        cpu_us += synthetic_spend(synthetic, span, ROLE_BACKEND, stack, drift * 3 / (i + 2));
     }
     double seconds_per_us = transactions / 1e6;
     double wait_us = synthetic->wait_us[side];

@@ -33,6 +33,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Synthetic, synthetic_free)
 
 void synthetic_add_rounds(Synthetic *synthetic, int rounds, const Truth *truths);
 
+/* Adds samples to a profile. Returns the microseconds per transaction that it truly took. */
+double synthetic_spend(Synthetic *synthetic, Span *span, const char *role, const char *stack,
+                       double us);
+
 Round *synthetic_round(const Synthetic *synthetic, guint round);
 Run *synthetic_run(const Synthetic *synthetic, guint round, guint side);
 Span *synthetic_span(const Synthetic *synthetic, guint round, guint side);

@@ -93,6 +93,52 @@ TEST(work_that_only_moved_is_no_finding)
     }
 }
 
+/* As in prebuilt servers, whose stacks do not show what was inlined. */
+TEST(a_move_is_known_by_its_balance_alone)
+{
+    g_autoptr(Synthetic) tail_call =
+        STUDY({"main;flush;write;send@libc.so.6", {21, 0}}, {"main;flush;write", {0.06, 0.06}},
+              {"main;flush;write;raw_write;send@libc.so.6", {0, 21}},
+              {"main;flush;write;raw_write", {0.05, 0.05}});
+    assert_int_equal(count_findings(synthetic_compare(tail_call)->callers), 0);
+
+    g_autoptr(Synthetic) inlined =
+        STUDY({"main;extend;common;shared", {4, 0}}, {"main;extend;common", {6, 0}},
+              {"main;extend", {0.5, 10.5}}, {"main;lock", {1, 2}});
+    const Comparison *comparison = synthetic_compare(inlined);
+    assert_int_equal(count_findings(comparison->functions), 1);
+    assert_string_equal(first(comparison->callers)->name, "lock");
+}
+
+TEST(a_move_that_also_costs_is_listed_by_its_net_change)
+{
+    g_autoptr(Synthetic) study =
+        STUDY({"main;host;shared", {20, 0}}, {"main;host", {1, 24}}, {"main;lock", {1, 7}});
+    const GPtrArray *leading = synthetic_compare(study)->leading;
+    assert_int_equal(leading->len, 2);
+    assert_string_equal(first(leading)->name, "lock");
+    assert_near(((const CostRow *)leading->pdata[1])->delta_us.value, 3, 0.7);
+}
+
+#define KERNEL(name) ";" name "@[kernel]"
+
+TEST(kernel_time_is_told_by_system_call_or_fault)
+{
+#define BRK "main;alloc;sbrk@libc.so.6" KERNEL("entry_SYSCALL_64") KERNEL("do_syscall_64")
+    g_autoptr(Synthetic) study =
+        STUDY({BRK KERNEL("__x64_sys_brk") KERNEL("unmap"), {0, 5}},
+              {BRK KERNEL("__x64_sys_brk") KERNEL("lock"), {0, 3}}, {BRK KERNEL("leave"), {0, 1}},
+              {"main;fill" KERNEL("asm_exc_page_fault") KERNEL("lock"), {1, 5}});
+    const Comparison *comparison = synthetic_compare(study);
+    assert_int_equal(comparison->leading->len, 2);
+    const CostRow *brk = first(comparison->leading);
+    assert_string_equal(brk->name, "brk");
+    assert_near(brk->delta_us.value, 9, 0.8);
+    assert_string_equal(g_array_index(brk->called_from, Share, 0).name, "alloc");
+    assert_near(row_named(comparison->leading, "page faults")->delta_us.value, 4, 0.4);
+    assert_near(comparison->other_functions->delta_us.value, 0, 0.2);
+}
+
 TEST(new_work_is_not_excused_as_moved)
 {
     g_autoptr(Synthetic) added = STUDY({"main;host;scan", {0, 2}}, {"main;host", {1, 1}});
@@ -242,7 +288,7 @@ TEST(a_function_that_a_wait_dwarfs_is_a_finding_but_does_not_lead)
     synthetic_add_rounds(study, 16, (Truth[]){{"main;small", {1, 2}}, {"main;big", {1, 9}}, {0}});
     const Comparison *comparison = synthetic_compare(study);
     assert_int_equal(count_findings(comparison->functions), 2);
-    assert_int_equal(comparison->leading_functions, 1);
+    assert_int_equal(comparison->leading->len, 1);
 }
 
 TEST(cycles_without_cpu_time_are_not_taken_for_nanoseconds)
@@ -281,6 +327,9 @@ int main(void)
         cmocka_unit_test(every_part_of_the_budget_is_its_own_and_they_add_up),
         cmocka_unit_test(a_library_is_charged_to_its_caller),
         cmocka_unit_test(work_that_only_moved_is_no_finding),
+        cmocka_unit_test(a_move_is_known_by_its_balance_alone),
+        cmocka_unit_test(a_move_that_also_costs_is_listed_by_its_net_change),
+        cmocka_unit_test(kernel_time_is_told_by_system_call_or_fault),
         cmocka_unit_test(new_work_is_not_excused_as_moved),
         cmocka_unit_test(many_small_changes_are_named_by_the_function_that_holds_them),
         cmocka_unit_test(a_new_wrapper_holds_nothing),

@@ -158,9 +158,9 @@ TEST(a_speck_of_background_time_is_not_in_the_text)
     g_autoptr(Arena) arena = arena_new();
     Findings *findings = load(arena, "function", FIXTURE_TINY);
     first_comparison(findings)->background_us = around(0.0021, 0.0013);
-    assert_lacks(render_unwrapped(arena, findings), "no client waited for");
+    assert_lacks(render_unwrapped(arena, findings), "cost the clients nothing");
     first_comparison(findings)->background_us = around(2.1, 1.3);
-    assert_contains(render_unwrapped(arena, findings), "no client waited for");
+    assert_contains(render_unwrapped(arena, findings), "cost the clients nothing");
 }
 
 TEST(a_changed_plan_leaves_its_consequences_to_the_page)

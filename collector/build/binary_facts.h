@@ -1,0 +1,17 @@
+/* What a program or a library tells of itself. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/*
+ * Adds what is loaded to run it, and so neither its debug information nor its build id. False if it
+ * is no such file.
+ */
+bool binary_add_code(GChecksum *digest, const char *path);
+
+/* The -O flag of most of its source files, by its debug information; NULL if that does not say. */
+char *binary_optimization(const char *path);
+
+/* The last -O flag among a compiler's, or -O0 if there is none. */
+char *flags_optimization(const char *flags);
