@@ -29,6 +29,8 @@ static CostRow *row_of(const Telling *telling, const Charge *charge)
 static void add_move_row(Arena *arena, const Telling *telling, const Move *move)
 {
     CostRow *row = cost_row_new(arena, move->to->pdata[0]);
+    row->kind = COST_OF_MOVE;
+    row->move = move;
     g_hash_table_insert(telling->move_rows, (void *)move, row);
     Account account = {0};
     for (guint i = 0; i < telling->charges->count; i++)
@@ -36,8 +38,6 @@ static void add_move_row(Arena *arena, const Telling *telling, const Move *move)
             account_add(&account, &telling->charges->items[i].amount);
     account.significant = move->significant;
     account_describe(&account, telling->charges->pairing, row);
-    row->kind = COST_OF_MOVE;
-    row->move = move;
 }
 
 static GPtrArray *list_rows(const Telling *telling)

@@ -20,24 +20,24 @@ typedef struct {
     const char *label;
     const char *metric;
     const char *divisor;
-    Applies applies;
     double least_change;
+    Applies applies;
     bool counts_every_try;
 } WorkKind;
 
 static const WorkKind kinds[] = {
-    {"rows_delivered", "rows delivered", METRIC_ROWS_DELIVERED, METRIC_TRANSACTIONS, OF_SCRIPTS,
-     0.001, false},
-    {"rows_changed", "rows changed", PREFIX_COUNTER "rows_changed", METRIC_LOAD_TRANSACTIONS,
-     OF_ANY, 0.001, true},
-    {"failures", "failures", METRIC_FAILED, METRIC_TRANSACTIONS, OF_SCRIPTS, 0.01, false},
-    {"skips", "skipped transactions", METRIC_SKIPPED, METRIC_TRANSACTIONS, OF_SCRIPTS, 0.01, false},
+    {"rows_delivered", "rows delivered", METRIC_ROWS_DELIVERED, METRIC_TRANSACTIONS, 0.001,
+     OF_SCRIPTS, false},
+    {"rows_changed", "rows changed", PREFIX_COUNTER "rows_changed", METRIC_LOAD_TRANSACTIONS, 0.001,
+     OF_ANY, true},
+    {"failures", "failures", METRIC_FAILED, METRIC_TRANSACTIONS, 0.01, OF_SCRIPTS, false},
+    {"skips", "skipped transactions", METRIC_SKIPPED, METRIC_TRANSACTIONS, 0.01, OF_SCRIPTS, false},
     {"caught_errors", "errors caught within the server", METRIC_CAUGHT_ERRORS, METRIC_INSPECTED,
-     OF_SCRIPTS, 0.01, true},
+     0.01, OF_SCRIPTS, true},
     {"server_errors", "errors in the server's log", METRIC_LOGGED_ERRORS, METRIC_LOAD_TRANSACTIONS,
-     OF_COMMANDS, 0.01, true},
+     0.01, OF_COMMANDS, true},
     {"server_transactions", "transactions", SERVER_TRANSACTIONS, METRIC_LOAD_TRANSACTIONS,
-     OF_COMMANDS, 2 * FIXED_TIME_LEAST_SPREAD, true},
+     2 * FIXED_TIME_LEAST_SPREAD, OF_COMMANDS, true},
 };
 
 static bool applies(const Pairing *pairing, const WorkKind *kind)

@@ -72,7 +72,7 @@ static TableRow *add_function(const CostTable *costs, Reach reach, const CostRow
         name = arena_printf(arena, "kernel: %s", wording_kernel_entry(arena, cost));
     TableRow *row = add_cost(costs, reach, name, cost);
     row->function = cost->kind == COST_OF_NAME ? cost : NULL;
-    if (cost->kind == COST_OF_MOVE)
+    if (cost->move && cost->kind == COST_OF_MOVE)
         row->detail = arena_printf(arena, "net of the move from %s to %s",
                                    wording_names(arena, cost->move->from),
                                    wording_names(arena, cost->move->to));

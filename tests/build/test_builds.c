@@ -1,5 +1,6 @@
 #include "tests/build/fixture.h"
 
+#include "collector/build/contents.h"
 #include "collector/process/interrupt.h"
 
 #include <sys/wait.h>
@@ -70,9 +71,22 @@ TEST(flags_follow_ours_and_make_another_build)
     assert_string_equal(fixture_compiled(f), EVERYTHING);
     assert_string_equal(pairs_get(flagged->record.facts, "cflags"), "-O2 -g -O1");
     assert_string_equal(pairs_get(flagged->record.facts, "assertions"), "on");
+    assert_string_equal(pairs_get(flagged->record.facts, "optimization"), "-O1");
 
     g_ptr_array_add(spec->configure, "--prefix=/opt");
     assert_true(error_is(fixture_check_error(f, spec), ERROR_USAGE));
+}
+
+TEST(a_comment_or_a_document_leaves_the_code_the_same)
+{
+    g_autoptr(Fixture) f = fixture_new();
+    g_autofree char *plain = install_contents(fixture_install(f, fixture_spec(f, ".")));
+    g_autofree char *commented = install_contents(
+        fixture_install(f, patched(f, "sed -i '1i /* A line more. */' " MAIN_C " && echo >NEWS")));
+    g_autofree char *changed =
+        install_contents(fixture_install(f, patched(f, "sed -i 's/return 1;/return 5;/' " MAIN_C)));
+    assert_string_equal(plain, commented);
+    assert_string_not_equal(plain, changed);
 }
 
 TEST(a_failure_shows_its_cause_and_its_log)
@@ -168,6 +182,7 @@ int main(void)
         cmocka_unit_test(a_build_is_described_and_made_once),
         cmocka_unit_test(only_what_changed_is_compiled_and_nothing_stale_is_kept),
         cmocka_unit_test(flags_follow_ours_and_make_another_build),
+        cmocka_unit_test(a_comment_or_a_document_leaves_the_code_the_same),
         cmocka_unit_test(a_failure_shows_its_cause_and_its_log),
         cmocka_unit_test(missing_tools_are_found_before_compiling),
         cmocka_unit_test(runs_at_once_each_get_their_own_build),
