@@ -89,7 +89,7 @@ int main(void)
     g_autoptr(Program) program = program_new(workload, &error);
     check(program, &error);
 
-    Target target = {workload, program, running->server, test_cache()->guardian, 1};
+    Target target = {workload, program, running->server, test_cache()->guardian, .seed = 1};
     compare_loading(&target, &placement.server);
     compare_driving(&target, &placement.server);
     return 0;

@@ -2,6 +2,7 @@
 #include "cli/console.h"
 #include "cli/gate.h"
 #include "collector/process/interrupt.h"
+#include "collector/workload/driver_process.h"
 #include "model/nearest.h"
 
 #include <errno.h>
@@ -66,6 +67,8 @@ static int refuse(const char *word)
 
 int main(int argc, char **argv)
 {
+    if (argc == 3 && g_str_equal(argv[1], DRIVER_PROCESS_COMMAND))
+        return driver_process_main(argv[2]);
     console_open();
     if (argc < 2) {
         print_help(stderr);

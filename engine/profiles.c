@@ -7,7 +7,7 @@
 
 typedef struct {
     const Side *side;
-    bool is_command;
+    const char *role; /* as in Root */
 } Origin;
 
 typedef struct {
@@ -37,7 +37,7 @@ static void learn_role(void *context, guint root, pid_t pid, const Stack *stack,
 {
     Sorting *sorting = context;
     Origin origin = g_array_index(sorting->origins, Origin, root);
-    if (origin.is_command || g_hash_table_contains(sorting->roles, GINT_TO_POINTER(pid)))
+    if (origin.role || g_hash_table_contains(sorting->roles, GINT_TO_POINTER(pid)))
         return;
     const char *role = role_of_stack(stack);
     if (!role)
@@ -53,8 +53,8 @@ static void add_running(void *context, guint root, pid_t pid, const Stack *stack
     const Side *side = origin.side;
     /* A backend that comes and goes may be sampled only as it starts or ends. */
     const char *role = side->backends->len > 0 ? ROLE_OTHER : ROLE_BACKEND;
-    if (origin.is_command)
-        role = ROLE_COMMAND;
+    if (origin.role)
+        role = origin.role;
     else if (g_hash_table_contains(sorting->roles, GINT_TO_POINTER(pid)))
         role = g_hash_table_lookup(sorting->roles, GINT_TO_POINTER(pid));
     if (role && side->span)
@@ -74,8 +74,8 @@ static void add_side(Sorting *sorting, const Side *side)
 {
     for (guint i = 0; i < side->roots->len; i++) {
         const Root *root = &g_array_index(side->roots, Root, i);
-        g_array_append_vals(sorting->origins, &(Origin){side, root->is_command}, 1);
-        assign(sorting, &root->pid, 1, root->is_command ? ROLE_COMMAND : "postmaster");
+        g_array_append_vals(sorting->origins, &(Origin){side, root->role}, 1);
+        assign(sorting, &root->pid, 1, root->role ? root->role : "postmaster");
     }
     assign(sorting, &side->probe_backend, 1, NULL);
     assign(sorting, (pid_t *)side->backends->data, side->backends->len, ROLE_BACKEND);

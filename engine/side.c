@@ -3,6 +3,7 @@
 #include "collector/build/layout.h"
 #include "collector/probes/setup.h"
 #include "collector/server/lifecycle.h"
+#include "collector/workload/libpq.h"
 #include "model/metrics.h"
 
 #define TICKS_PER_ROUND 10
@@ -35,7 +36,7 @@ static char *lay_out(Side *side, GError **error)
     const Install *install = side->prepared->install;
     bool varied = side->stage->spec->layouts == LAYOUTS_VARIED && install->link_kit;
     pairs_set(side->run->facts, FACT_LAYOUT,
-              layouts_names[varied ? LAYOUTS_VARIED : LAYOUTS_FIXED]);
+              layouts_names[varied && install->links_server ? LAYOUTS_VARIED : LAYOUTS_FIXED]);
     if (!varied)
         return g_strdup(install->server);
     g_autofree char *parent = cache_directory(cache, "layouts", error);
@@ -46,9 +47,9 @@ static char *lay_out(Side *side, GError **error)
                                   : NULL;
 }
 
-static bool add_root(Side *side, pid_t pid, bool is_command)
+static bool add_root(Side *side, pid_t pid, const char *role)
 {
-    g_array_append_vals(side->roots, &(Root){pid, is_command}, 1);
+    g_array_append_vals(side->roots, &(Root){pid, role}, 1);
     return pid > 0;
 }
 
@@ -59,7 +60,7 @@ static Command *hold_command(Side *side, const Workload *workload, const cpu_set
     target.workload = workload;
     Command *command = command_new(&target, cpus, side_tick_seconds(side), error);
     if (command)
-        add_root(side, command_pid(command), true);
+        add_root(side, command_pid(command), ROLE_COMMAND);
     return command;
 }
 
@@ -70,7 +71,7 @@ static bool hold_for_steps(Side *side, GError **error)
     const Step *step;
     for (int i = 0; (step = step_at(side->target.workload, i)); i++) {
         if (step_restarts(step) &&
-            !add_root(side, server_hold_successor(side->target.server, error), false))
+            !add_root(side, server_hold_successor(side->target.server, error), NULL))
             return false;
         if (!step->command)
             continue;
@@ -81,6 +82,20 @@ static bool hold_for_steps(Side *side, GError **error)
         g_queue_push_tail(&side->step_commands, command);
     }
     return true;
+}
+
+static bool hold_driver_process(Side *side, GError **error)
+{
+    const Stage *stage = side->stage;
+    const Install *install = side->prepared->install;
+    g_autofree char *library = stage->own_libpq ? libpq_describe(install) : libpq_describe_loaded();
+    pairs_set(side->run->facts, FACT_CLIENT_LIBRARY, library);
+    if (!stage->own_libpq)
+        return true;
+    side->driver_process =
+        driver_process_new(stage->cache->guardian, install, &stage->placement.client, error);
+    return side->driver_process &&
+           add_root(side, driver_process_pid(side->driver_process), ROLE_CLIENT);
 }
 
 static bool side_init(Side *side, GError **error)
@@ -96,9 +111,9 @@ static bool side_init(Side *side, GError **error)
                                      &placement->server, error);
     if (!side->target.server)
         return false;
-    add_root(side, server_pid(side->target.server), false);
+    add_root(side, server_pid(side->target.server), NULL);
     if (!side->target.workload->command)
-        return hold_for_steps(side, error);
+        return hold_driver_process(side, error) && hold_for_steps(side, error);
     side->command = hold_command(side, side->target.workload, &placement->client, error);
     return side->command != NULL;
 }
@@ -131,6 +146,7 @@ bool side_release(Side *side, GError **error)
         if (!command_release(link->data, error))
             return side_blame(side, error);
     return (server_release(side->target.server, error) &&
+            (!side->driver_process || driver_process_release(side->driver_process, error)) &&
             (!side->command || command_release(side->command, error))) ||
            side_blame(side, error);
 }
@@ -159,6 +175,7 @@ void side_free(Side *side)
         return;
     side_drop_load(side);
     g_queue_clear_full(&side->step_commands, (GDestroyNotify)command_free);
+    driver_process_free(side->driver_process);
     server_free(side->target.server);
     data_free(side->data);
     if (side->layout_directory)

@@ -6,14 +6,14 @@
 #include "collector/probes/watcher.h"
 #include "collector/workload/bystanders.h"
 #include "collector/workload/command.h"
-#include "collector/workload/driver.h"
+#include "collector/workload/driver_handle.h"
 #include "engine/stage.h"
 #include "model/step.h"
 
 /* A process that was held for the sampler, which follows all its descendants. */
 typedef struct {
     pid_t pid;
-    bool is_command; /* else a postmaster */
+    const char *role; /* of it and all of those; NULL for a postmaster */
 } Root;
 
 typedef struct {
@@ -28,7 +28,8 @@ typedef struct {
     GArray *roots;        /* Root */
     GQueue step_commands; /* Command, one for each command step that is to come */
     Target target;
-    Driver *driver; /* or else a command */
+    DriverProcess *driver_process; /* NULL if its drivers run in this process */
+    DriverHandle *driver;          /* or else a command */
     Command *command;
     Bystanders *bystanders;
     GArray *backends; /* pid_t, as is the next */

@@ -21,16 +21,18 @@ static void watch_checkpointer(Side *side)
 
 static bool connect_load(Side *side, GError **error)
 {
-    if (!(side->bystanders = bystanders_start(&side->target, error)))
+    const Install *libpq_of = side->stage->own_libpq ? side->prepared->install : NULL;
+    if (!(side->bystanders = bystanders_start(&side->target, libpq_of, error)))
         return false;
     bystanders_list_backends(side->bystanders, side->bystander_backends);
     if (side->command)
         return true;
-    side->driver = driver_new(&side->target, side->prepared->placement.threads,
-                              side_tick_seconds(side), error);
+    side->driver =
+        driver_handle_new(side->driver_process, &side->target, side->prepared->placement.threads,
+                          side_tick_seconds(side), error);
     if (!side->driver)
         return false;
-    driver_list_backends(side->driver, side->backends);
+    driver_handle_list_backends(side->driver, side->backends);
     if (side->step && side->step->kind == STEP_CHECKPOINT)
         watch_checkpointer(side);
     return true;
@@ -104,7 +106,7 @@ bool side_take_turn(Side *side, Turn turn, Watcher *watcher, SliceOutcome *outco
 {
     begin_turn(side, turn, watcher);
     bool done = side->command ? command_run(side->command, turn.slice, outcome, error)
-                              : driver_run(side->driver, turn.slice, outcome, error);
+                              : driver_handle_run(side->driver, turn.slice, outcome, error);
     watcher_aim(watcher, NULL, 0);
     return done ? end_turn(side, turn, outcome) : side_blame(side, error);
 }
@@ -113,7 +115,7 @@ bool side_commit(Side *side, Turn turn, Watcher *watcher, GError **error)
 {
     begin_turn(side, turn, watcher);
     SliceOutcome outcome;
-    bool done = driver_execute(side->driver, "COMMIT", &outcome, error);
+    bool done = driver_handle_execute(side->driver, "COMMIT", &outcome, error);
     watcher_aim(watcher, NULL, 0);
     return done ? end_turn(side, turn, &outcome) : side_blame(side, error);
 }
@@ -138,7 +140,8 @@ static bool inspect(Side *side, const Round *round, bool is_first_round, Inspect
         span_value(side->span, METRIC_LATENCY) / span_value(side->span, METRIC_TRANSACTIONS);
     if (!is_first_round && !(each < QUICK_TRANSACTION_SECONDS))
         return true;
-    if (!driver_inspect(side->driver, inspection_limit(round), side->run->plans, outcome, error))
+    if (!driver_handle_inspect(side->driver, inspection_limit(round), side->run->plans, outcome,
+                               error))
         return false;
     record_load(side->span, &outcome->load);
     if (outcome->transactions > 0) {
@@ -153,8 +156,8 @@ bool side_finish(Side *side, const Round *round, bool is_first_round, GError **e
     wait_sampler_report(side->waits, side->span);
     if (side->command)
         command_report(side->command, side->span);
-    else
-        driver_report(side->driver, side->span);
+    else if (!driver_handle_report(side->driver, side->span, error))
+        return side_blame(side, error);
     /* One more run of a step would change what the next one finds. */
     InspectionOutcome inspected = {0};
     if (side->driver && !side->step && !inspect(side, round, is_first_round, &inspected, error))
@@ -163,7 +166,7 @@ bool side_finish(Side *side, const Round *round, bool is_first_round, GError **e
     if (!counters_note_processes(side->counters, error))
         return side_blame(side, error);
     g_clear_pointer(&side->waits, wait_sampler_free);
-    g_clear_pointer(&side->driver, driver_free);
+    g_clear_pointer(&side->driver, driver_handle_free);
     if (!bystanders_stop(side->bystanders, error))
         return side_blame(side, error);
     g_clear_pointer(&side->bystanders, bystanders_free);
@@ -181,7 +184,7 @@ void side_drop_load(Side *side)
     g_clear_pointer(&side->waits, wait_sampler_free);
     g_clear_pointer(&side->cpu_time, cpu_time_free);
     g_clear_pointer(&side->counters, counters_free);
-    g_clear_pointer(&side->driver, driver_free);
+    g_clear_pointer(&side->driver, driver_handle_free);
     g_clear_pointer(&side->command, command_free);
     g_clear_pointer(&side->bystanders, bystanders_free);
     g_array_set_size(side->backends, 0);

@@ -1,5 +1,5 @@
 /* One message is one packet: the request's number, its arguments, and descriptors alongside. */
-#include "collector/process/protocol.h"
+#include "collector/process/channel.h"
 
 #include <errno.h>
 #include <string.h>
@@ -8,7 +8,7 @@
 
 typedef union {
     struct cmsghdr header;
-    char space[CMSG_SPACE(sizeof(int) * SPAWN_FDS)];
+    char space[CMSG_SPACE(sizeof(int) * MESSAGE_FDS)];
 } Control;
 
 bool channel_send(int socket, const Message *message)

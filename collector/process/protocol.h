@@ -2,6 +2,7 @@
 #pragma once
 
 #include "collector/process/account.h"
+#include "collector/process/channel.h"
 
 typedef enum {
     REQUEST_SPAWN,            /* SPAWN_TYPE with SPAWN_FDS descriptors; the answer is the pid */
@@ -21,17 +22,7 @@ enum {
     SPAWN_STATUS, /* the guardian writes the wait status here */
     SPAWN_FDS
 };
-
-typedef struct {
-    int request;
-    GVariant *arguments;
-    int fds[SPAWN_FDS];
-    guint fd_count;
-} Message;
-
-bool channel_send(int socket, const Message *message);
-bool channel_receive(int socket, Message *message); /* false at the end of the stream */
-void message_clear(Message *message);
+G_STATIC_ASSERT(SPAWN_FDS <= MESSAGE_FDS);
 
 /* The guardian's whole life. */
 G_NORETURN void guardian_serve(int socket, const Account *worker);

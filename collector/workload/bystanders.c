@@ -1,11 +1,11 @@
 #include "collector/workload/bystanders.h"
 
 #include "collector/process/interrupt.h"
-#include "collector/workload/driver.h"
+#include "collector/workload/driver_handle.h"
 
 typedef struct {
     Workload workload;
-    Driver *driver;
+    DriverHandle *driver;
     GThread *thread;
     GError *error;
 } Background;
@@ -32,12 +32,25 @@ static void *background_main(void *context)
 {
     Background *background = context;
     SliceOutcome unmeasured;
-    driver_run(background->driver, (Slice){0}, &unmeasured, &background->error);
+    driver_handle_run(background->driver, (Slice){0}, &unmeasured, &background->error);
     return NULL;
 }
 
-static bool start_background(Bystanders *bystanders, const Target *beside, guint index,
-                             GError **error)
+/* Nothing of it is measured, so no sampler need attach. Like a thread, it gets our CPUs. */
+static DriverProcess *start_process(Arena *arena, Guardian *guardian, const Install *install,
+                                    GError **error)
+{
+    cpu_set_t cpus;
+    sched_getaffinity(0, sizeof cpus, &cpus);
+    DriverProcess *process = driver_process_new(guardian, install, &cpus, error);
+    if (!process)
+        return NULL;
+    arena_keep(arena, process, (GDestroyNotify)driver_process_free);
+    return driver_process_release(process, error) ? process : NULL;
+}
+
+static bool start_background(Bystanders *bystanders, const Target *beside, const Install *libpq_of,
+                             guint index, GError **error)
 {
     Arena *arena = bystanders->arena;
     Background *background = arena_make(arena, Background);
@@ -50,16 +63,19 @@ static bool start_background(Bystanders *bystanders, const Target *beside, guint
     target.workload = &background->workload;
     target.program = arena_keep(arena, program, (GDestroyNotify)program_free);
     target.seed = key_add_number((Key)beside->seed, index);
-    background->driver = driver_new(&target, 1, 1, error);
+    DriverProcess *process = NULL;
+    if (libpq_of && !(process = start_process(arena, target.guardian, libpq_of, error)))
+        return false;
+    background->driver = driver_handle_new(process, &target, 1, 1, error);
     if (!background->driver)
         return false;
-    driver_list_backends(background->driver, bystanders->backends);
+    driver_handle_list_backends(background->driver, bystanders->backends);
     background->thread = g_thread_new("background", background_main, background);
     g_ptr_array_add(bystanders->backgrounds, background);
     return true;
 }
 
-Bystanders *bystanders_start(const Target *target, GError **error)
+Bystanders *bystanders_start(const Target *target, const Install *libpq_of, GError **error)
 {
     Arena *arena = arena_new();
     g_autoptr(Bystanders) bystanders = arena_make(arena, Bystanders);
@@ -74,7 +90,7 @@ Bystanders *bystanders_start(const Target *target, GError **error)
         g_array_append_val(bystanders->backends, pid);
     }
     for (guint i = 0; i < target->workload->background->len; i++)
-        if (!start_background(bystanders, target, i, error))
+        if (!start_background(bystanders, target, libpq_of, i, error))
             return NULL;
     return g_steal_pointer(&bystanders);
 }
@@ -84,9 +100,9 @@ bool bystanders_stop(Bystanders *bystanders, GError **error)
     bool sound = true;
     for (guint i = 0; i < bystanders->backgrounds->len; i++) {
         Background *background = bystanders->backgrounds->pdata[i];
-        driver_abandon(background->driver);
+        driver_handle_abandon(background->driver);
         g_thread_join(background->thread);
-        driver_free(background->driver);
+        driver_handle_free(background->driver);
         if (background->error && sound) {
             g_propagate_error(error, g_steal_pointer(&background->error));
             sound = false;

@@ -6,7 +6,8 @@
 
 typedef struct Bystanders Bystanders;
 
-Bystanders *bystanders_start(const Target *target, GError **error);
+/* Unless `libpq_of` is NULL, each script runs that install's libpq, in a process of its own. */
+Bystanders *bystanders_start(const Target *target, const Install *libpq_of, GError **error);
 void bystanders_free(Bystanders *bystanders);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bystanders, bystanders_free)
 

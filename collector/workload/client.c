@@ -1,7 +1,6 @@
 #include "collector/workload/client.h"
 
 #include "collector/server/patience.h"
-#include "collector/server/shell.h"
 #include "collector/server/sql.h"
 #include "collector/workload/clock.h"
 
@@ -86,6 +85,9 @@ static ClientStatus finish(Client *client, Ending ending)
     client->transaction.ended_ns = client->now_ns;
     client->transaction.late = is_overdue(client);
     client->transaction.rows = exchange_take_row_count(client->exchange);
+    if (client->assignment.inspection)
+        client->assignment.inspection->read_earlier_value =
+            interpreter_read_earlier_value(client->interpreter);
     if (client->assignment.caught)
         caught_errors_end(client->assignment.caught, ending == ENDING_SUCCEEDED);
     if (client->target->workload->reconnect)
@@ -116,9 +118,7 @@ static void end_thinking(Client *client)
 
 static ExchangeStatus run_shell(Client *client, GError **error)
 {
-    const Target *target = client->target;
-    g_autoptr(GString) output = shell_run(target->guardian, target->server,
-                                          target->workload->directory, client->action.text, error);
+    g_autoptr(GString) output = target_run_shell(client->target, client->action.text, error);
     end_thinking(client);
     bool done = output && (client->action.capture == CAPTURE_NOTHING ||
                            interpreter_capture(client->interpreter, NULL, output->str, error));
@@ -164,6 +164,8 @@ static ClientStatus advance(Client *client, GError **error)
 static ClientStatus try_transaction(Client *client, GError **error)
 {
     client->transaction.tries++;
+    if (client->assignment.inspection)
+        interpreter_mark_earlier_values(client->interpreter);
     client->transaction.script = interpreter_begin(client->interpreter, client->assignment.ticket);
     if (!exchange_connection(client->exchange)) {
         if (!exchange_connect(client->exchange, error))

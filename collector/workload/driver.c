@@ -220,7 +220,8 @@ bool driver_inspect(Driver *driver, Slice limit, Pairs *plans, InspectionOutcome
         return false;
     /* Rows that depend on now() or random() would differ between any two servers. */
     outcome->rows_repeat = program_only_reads(target->program) &&
-                           target->workload->background->len == 0 && first.rows == second.rows;
+                           target->workload->background->len == 0 && !first.read_earlier_value &&
+                           first.rows == second.rows;
     outcome->rows_digest = first.rows;
 
     guint64 ticket = INSPECTION_TICKET + INSPECTION_DRAWS;

@@ -30,7 +30,8 @@ typedef struct {
     SliceOutcome load;
     gint64 transactions; /* in which errors were counted; 0 where that would take too long */
     gint64 caught_errors;
-    bool rows_repeat; /* the scripts only read, and returned the same rows twice */
+    bool rows_repeat; /* the scripts only read, depend on their tickets alone, and repeated their
+                         rows */
     guint64 rows_digest;
 } InspectionOutcome;
 

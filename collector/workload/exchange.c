@@ -2,6 +2,12 @@
 
 #include <sys/epoll.h>
 
+/* A driver process must load with a libpq from before version 14, where these are NULL. */
+#pragma weak PQenterPipelineMode
+#pragma weak PQexitPipelineMode
+#pragma weak PQpipelineStatus
+#pragma weak PQpipelineSync
+
 typedef enum { AWAIT_NOTHING, AWAIT_PREPARE, AWAIT_QUERY, AWAIT_COPY_OUT, AWAIT_PIPELINE } Awaited;
 
 struct Exchange {
@@ -58,7 +64,7 @@ static bool watch(Exchange *exchange, int operation, GError **error)
 
 bool exchange_connect(Exchange *exchange, GError **error)
 {
-    exchange->connection = server_connect(exchange->target->server, error);
+    exchange->connection = target_connect(exchange->target, error);
     exchange->writing = false;
     return exchange->connection && PQsetnonblocking(exchange->connection, 1) == 0 &&
            watch(exchange, EPOLL_CTL_ADD, error);
@@ -139,7 +145,7 @@ static ExchangeStatus send_statement(Exchange *exchange, const Statement *statem
 {
     bool unprepared = exchange->target->workload->protocol == PROTOCOL_PREPARED &&
                       statement->parametric && !exchange->prepared[statement->index];
-    if (PQpipelineStatus(exchange->connection) == PQ_PIPELINE_OFF)
+    if (!PQpipelineStatus || PQpipelineStatus(exchange->connection) == PQ_PIPELINE_OFF)
         return unprepared ? await(exchange, AWAIT_PREPARE, send_prepare(exchange, statement), error)
                           : await(exchange, AWAIT_QUERY, send_query(exchange), error);
     if (unprepared)
@@ -149,13 +155,23 @@ static ExchangeStatus send_statement(Exchange *exchange, const Statement *statem
     return sent ? EXCHANGE_DONE : lost(exchange, error);
 }
 
+static ExchangeStatus start_pipeline(Exchange *exchange, GError **error)
+{
+    if (PQenterPipelineMode)
+        return PQenterPipelineMode(exchange->connection) ? EXCHANGE_DONE : lost(exchange, error);
+    fail(error, "libpq %d has no pipelines", PQlibVersion() / 10000);
+    with_detail(error, "The sides' client libraries differ, so each side's clients run its own.");
+    with_hint(error, "Leave out \\startpipeline, or compare versions from 14 on.");
+    return EXCHANGE_BROKEN;
+}
+
 ExchangeStatus exchange_send(Exchange *exchange, const Action *action, GError **error)
 {
     exchange->action = *action;
     if (action->kind == ACTION_QUERY)
         return send_statement(exchange, action->statement, error);
     if (action->kind == ACTION_START_PIPELINE)
-        return PQenterPipelineMode(exchange->connection) ? EXCHANGE_DONE : lost(exchange, error);
+        return start_pipeline(exchange, error);
     exchange->syncs++;
     bool sent = PQpipelineSync(exchange->connection);
     if (action->kind == ACTION_END_PIPELINE)

@@ -5,8 +5,10 @@
 
 typedef struct {
     const Program *program;
-    Pairs *plans; /* statement -> plan; the first that is seen is kept */
-    Key rows;     /* a digest that ignores their order */
+    Pairs *plans;            /* statement -> plan; the first that is seen is kept */
+    Key rows;                /* a digest that ignores their order */
+    bool read_earlier_value; /* of a variable, so another server may have been sent other statements
+                              */
 } Inspection;
 
 /* Call it just before the action is sent, so that the script's SETs and temporary tables apply. */

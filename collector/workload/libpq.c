@@ -10,7 +10,7 @@
 static char *own_path(const Install *install)
 {
     g_autofree char *path =
-        install->libdir ? g_build_filename(install->libdir, "libpq.so.5", NULL) : NULL;
+        install->libdir ? g_build_filename(install->libdir, LIBPQ_FILE, NULL) : NULL;
     return path && g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_steal_pointer(&path) : NULL;
 }
 

@@ -3,6 +3,8 @@
 
 #include "collector/build/build.h"
 
+#define LIBPQ_FILE "libpq.so.5"
+
 /* Its own, or the system's if it has none. */
 char *libpq_path(const Install *install);
 

@@ -81,11 +81,11 @@ static bool set_up_sessions(const Side *side, GError **error)
 {
     SliceOutcome untimed;
     const Step *step = side->step;
-    if (step->setup && !driver_execute(side->driver, step->setup, &untimed, error)) {
+    if (step->setup && !driver_handle_execute(side->driver, step->setup, &untimed, error)) {
         g_prefix_error(error, "setup: ");
         return false;
     }
-    if (step->one_transaction && !driver_execute(side->driver, "BEGIN", &untimed, error))
+    if (step->one_transaction && !driver_handle_execute(side->driver, "BEGIN", &untimed, error))
         return false;
     cpu_time_end_slice(side->cpu_time, NULL);
     return true;

@@ -115,7 +115,7 @@ void restart_count_cpu(Side *side)
     const SamplerTraits *traits = sampler_traits(side->stage->sampler);
     for (guint i = 0; traits->kernel && i < side->span->profiles->len; i++) {
         const Profile *profile = side->span->profiles->pdata[i];
-        if (g_str_equal(profile->role, ROLE_BLOCKED))
+        if (!profile_is_server_cpu(profile))
             continue;
         GHashTableIter costs;
         g_hash_table_iter_init(&costs, profile->self);

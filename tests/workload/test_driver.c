@@ -1,11 +1,16 @@
 #include "tests/support/postgres.h"
 
-#include "collector/workload/driver.h"
+#include "collector/workload/driver_handle.h"
+#include "collector/workload/libpq.h"
 #include "model/metrics.h"
 
 #define INSPECTED 20
 
-/* One server for all the tests of a release. Each drive starts with empty tables. */
+/*
+ * One server for all the tests of a release. Each drive starts with empty tables. The first release
+ * is driven from this process, and each of the others from a process with its own libpq.
+ */
+static DriverProcess *process;
 static TestServer *running;
 static const Install *running_install;
 
@@ -30,13 +35,31 @@ static const char *sql(const char *text)
     return test_sql(running->server, text);
 }
 
+static DriverProcess *start_process(void)
+{
+    g_autoptr(GError) error = NULL;
+    DriverProcess *started =
+        driver_process_new(test_cache()->guardian, test_install(), NULL, &error);
+    assert_ok(error);
+    driver_process_release(started, &error);
+    assert_ok(error);
+    return started;
+}
+
+static void start_server(void)
+{
+    if (running_install == test_install())
+        return;
+    driver_process_free(process);
+    process = running ? start_process() : NULL;
+    test_server_free(running);
+    running = test_server_start(running_install = test_install(), test_cell());
+    sql("CREATE TABLE t (n bigint, s text); CREATE TABLE one AS SELECT 0 AS n");
+}
+
 static Drive drive_slice(Workload options, const char *script, Slice slice)
 {
-    if (running_install != test_install()) {
-        test_server_free(running);
-        running = test_server_start(running_install = test_install(), test_cell());
-        sql("CREATE TABLE t (n bigint, s text); CREATE TABLE one AS SELECT 0 AS n");
-    }
+    start_server();
     sql("TRUNCATE t; UPDATE one SET n = 0");
     Drive drive = {.round = round_new(0, NULL)};
     Arena *arena = drive.round->arena;
@@ -54,14 +77,15 @@ static Drive drive_slice(Workload options, const char *script, Slice slice)
     g_autoptr(Program) program = program_new(&options, &drive.error);
     assert_ok(drive.error);
 
-    Target target = {&options, program, running->server, test_cache()->guardian, 42};
-    g_autoptr(Driver) driver = driver_new(&target, options.threads, 0.1, &drive.error);
+    Target target = {&options, program, running->server, test_cache()->guardian, .seed = 42};
+    g_autoptr(DriverHandle) driver =
+        driver_handle_new(process, &target, options.threads, 0.1, &drive.error);
     assert_ok(drive.error);
-    if (driver_run(driver, slice, &drive.outcome, &drive.error))
-        driver_report(driver, drive.span);
+    if (driver_handle_run(driver, slice, &drive.outcome, &drive.error))
+        driver_handle_report(driver, drive.span, &drive.error);
     if (!drive.error && !slice.timed)
-        driver_inspect(driver, (Slice){.quota = INSPECTED, .seconds = 60}, drive.run->plans,
-                       &drive.inspected, &drive.error);
+        driver_handle_inspect(driver, (Slice){.quota = INSPECTED, .seconds = 60}, drive.run->plans,
+                              &drive.inspected, &drive.error);
     return drive;
 }
 
@@ -106,6 +130,17 @@ TEST(results_are_captured)
     assert_string_equal(sql("SELECT n FROM t"), "432");
 }
 
+static bool pipeline_was_refused(const Drive *done)
+{
+    g_autofree char *libpq = libpq_path(test_install());
+    if (!process || test_install()->major >= 14 || g_str_equal(libpq, libpq_loaded_path()))
+        return false;
+    assert_non_null(done->error);
+    assert_contains(done->error->message, "has no pipelines");
+    assert_contains(error_hint(done->error), "\\startpipeline");
+    return true;
+}
+
 TEST(pipelines_and_copies_go_through_even_when_large)
 {
     g_autoptr(GString) script = g_string_new(
@@ -116,6 +151,8 @@ TEST(pipelines_and_copies_go_through_even_when_large)
     g_string_append(script, "\\.\n");
     g_auto(Drive) done =
         drive((Workload){.clients = 2, .protocol = PROTOCOL_PREPARED}, script->str, 4);
+    if (pipeline_was_refused(&done))
+        return;
     assert_ok(done.error);
     assert_string_equal(sql("SELECT sum(n) FROM t"), "8004");
     assert_near(span_value(done.span, METRIC_ROWS_DELIVERED), 4 * 200001, 0);
@@ -150,6 +187,8 @@ TEST(a_conflict_inside_a_pipeline_is_retried)
               "FROM one;\n"
               "UPDATE one SET n = n + 1;\nINSERT INTO t VALUES (1);\nCOMMIT;\n\\endpipeline\n",
               20);
+    if (pipeline_was_refused(&done))
+        return;
     assert_ok(done.error);
     assert_true(span_value(done.span, METRIC_RETRIED) > 0);
     assert_string_equal(sql("SELECT count(*) FROM t"), "20");
@@ -213,6 +252,39 @@ TEST(inspection_sees_the_sessions_plans_and_only_stable_rows)
     assert_false(random.inspected.rows_repeat);
 }
 
+TEST(rows_that_follow_from_earlier_tickets_have_no_digest)
+{
+    g_auto(Drive) done = drive_slice(
+        (Workload){0}, "\\if :scale = 1\n\\set scale random(2, 1000000)\n\\endif\nSELECT :scale",
+        (Slice){.quota = 1});
+    assert_ok(done.error);
+    assert_false(done.inspected.rows_repeat);
+}
+
+/* Each waits for the other's file, so they end only if they run at once. */
+TEST(the_shell_commands_of_two_threads_run_at_once)
+{
+    g_autofree char *directory = guardian_make_directory(test_cache()->guardian, "/tmp", NULL);
+    g_auto(Drive) done = drive(
+        (Workload){.clients = 2, .threads = 2, .directory = directory},
+        "\\shell touch :client_id && timeout 30 sh -c 'until ls 0 1; do sleep 0.01; done'", 2);
+    assert_ok(done.error);
+    assert_int_equal(done.outcome.succeeded, 2);
+}
+
+TEST(a_driver_process_that_dies_is_an_error)
+{
+    start_server();
+    DriverProcess *lasting = process;
+    g_autoptr(DriverProcess) doomed = process = start_process();
+    g_autofree char *script = g_strdup_printf("\\shell kill -KILL %d", driver_process_pid(doomed));
+    g_auto(Drive) done = drive((Workload){0}, script, 1);
+    process = lasting;
+    assert_non_null(done.error);
+    assert_contains(done.error->message, "the clients' process was ended by a signal");
+    assert_contains(error_detail(done.error), LIBPQ_FILE);
+}
+
 #define CATCHING(times, statement)                                                                 \
     "DO $$ BEGIN FOR i IN 1.." #times " LOOP BEGIN " statement "; "                                \
     "EXCEPTION WHEN division_by_zero THEN NULL; END; END LOOP; END $$;\n"
@@ -243,8 +315,10 @@ TEST(errors_are_not_counted_among_very_many_subtransactions)
     assert_int_equal(done.run->plans->count, 1);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    if (argc == 3 && g_str_equal(argv[1], DRIVER_PROCESS_COMMAND))
+        return driver_process_main(argv[2]);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_transactions_are_the_same_however_they_are_sent),
         cmocka_unit_test(results_are_captured),
@@ -255,10 +329,14 @@ int main(void)
         cmocka_unit_test(at_a_fixed_rate_latency_counts_the_queue),
         cmocka_unit_test(a_script_that_sends_nothing_takes_real_time),
         cmocka_unit_test(inspection_sees_the_sessions_plans_and_only_stable_rows),
+        cmocka_unit_test(a_driver_process_that_dies_is_an_error),
+        cmocka_unit_test(rows_that_follow_from_earlier_tickets_have_no_digest),
+        cmocka_unit_test(the_shell_commands_of_two_threads_run_at_once),
         cmocka_unit_test(inspection_counts_caught_errors_and_no_savepoints),
         cmocka_unit_test(errors_are_not_counted_among_very_many_subtransactions),
     };
     int failures = run_with_each_install(tests);
+    driver_process_free(process);
     test_server_free(running);
     return failures;
 }

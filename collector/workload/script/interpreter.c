@@ -32,6 +32,7 @@ static void set_initial_variables(Interpreter *interpreter, int client_id)
         const Name *name = names->pdata[slot];
         if (name->initial)
             variable_set_text(&variables[slot], name->initial);
+        variables[slot].set_by = SET_INITIALLY;
     }
 }
 
@@ -81,6 +82,23 @@ guint interpreter_begin(Interpreter *interpreter, guint64 ticket)
     interpreter->next = interpreter->commands;
     interpreter->in_pipeline = false;
     return chosen;
+}
+
+void interpreter_mark_earlier_values(Interpreter *interpreter)
+{
+    for (guint slot = 0; slot < interpreter->variable_count; slot++) {
+        Variable *variable = &interpreter->environment.variables[slot];
+        if (variable->set_by == SET_BY_SCRIPT)
+            variable->set_by = SET_BY_EARLIER_TRANSACTION;
+    }
+}
+
+bool interpreter_read_earlier_value(const Interpreter *interpreter)
+{
+    for (guint slot = 0; slot < interpreter->variable_count; slot++)
+        if (interpreter->environment.variables[slot].earlier_value_read)
+            return true;
+    return false;
 }
 
 static Variable *variable_of(Interpreter *interpreter, const Name *name)

@@ -43,6 +43,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Interpreter, interpreter_free)
  */
 guint interpreter_begin(Interpreter *interpreter, guint64 ticket);
 
+/*
+ * Variables outlive a transaction, and then hold what follows from the tickets that this client
+ * happened to draw. The first marks all that scripts have set; the second tells if one was read
+ * since.
+ */
+void interpreter_mark_earlier_values(Interpreter *interpreter);
+bool interpreter_read_earlier_value(const Interpreter *interpreter);
+
 /* Runs \set and \if until something needs the driver. Errors name the file, line and column. */
 bool interpreter_next(Interpreter *interpreter, Action *action, GError **error);
 

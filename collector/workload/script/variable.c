@@ -15,10 +15,12 @@ void variable_set_text(Variable *variable, const char *text)
         variable->stored = g_string_new(NULL);
     variable->text = g_string_assign(variable->stored, text)->str;
     variable->has_value = false;
+    variable->set_by = SET_BY_SCRIPT;
 }
 
 const char *variable_text(Variable *variable)
 {
+    variable->earlier_value_read |= variable->set_by == SET_BY_EARLIER_TRANSACTION;
     if (!variable->text && variable->has_value)
         variable->text = value_format(variable->value, variable->formatted);
     return variable->text;
@@ -43,6 +45,7 @@ static bool fail_meaningless(GError **error, const char *name, const char *text)
 
 bool variable_value(Variable *variable, const char *name, Value *value, GError **error)
 {
+    variable->earlier_value_read |= variable->set_by == SET_BY_EARLIER_TRANSACTION;
     if (!variable->has_value) {
         if (!variable->text)
             return fail_unset_variable(error, name);

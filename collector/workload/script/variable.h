@@ -3,10 +3,14 @@
 
 #include "collector/workload/script/value.h"
 
+typedef enum { SET_INITIALLY, SET_BY_SCRIPT, SET_BY_EARLIER_TRANSACTION } SetBy;
+
 /* All zeros is a variable that was never set. It must not move once it is set. */
 typedef struct {
     const char *text; /* or NULL until it is needed */
     bool has_value;
+    SetBy set_by;
+    bool earlier_value_read;
     Value value;
     GString *stored;
     char formatted[VALUE_TEXT_SIZE];
@@ -19,6 +23,7 @@ static inline void variable_set(Variable *variable, Value value)
     variable->value = value;
     variable->has_value = true;
     variable->text = NULL;
+    variable->set_by = SET_BY_SCRIPT;
 }
 
 void variable_set_text(Variable *variable, const char *text);
