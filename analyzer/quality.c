@@ -73,8 +73,16 @@ static void check_rounds(const Pairing *pairing, Remarks *remarks)
     if (pairing->count < FEW_ROUNDS && (pairing->count > 0 || discarded == 0))
         remarks_warn(remarks, "With %u %s, little can be told. Add more with tpsdiff resume.",
                      pairing->count, pairing->count == 1 ? "round" : "rounds");
-    if (pairing->spec->gate_pct > 0 ||
-        (pairing->spec->history && pairing->looks == LOOK_REPEATEDLY))
+    if (pairing->family > 1)
+        remarks_note(remarks,
+                     "The intervals of the %u verdicts are widened, so that all hold together with "
+                     "95%% confidence.",
+                     pairing->family);
+    if (pairing->unfinished && pairing->spec->gate_pct == 0)
+        remarks_note(remarks, "The run stopped short of its limits, so the intervals are the wider "
+                              "kind that holds wherever it stops. That needs five rounds or more.");
+    else if (pairing->spec->gate_pct > 0 ||
+             (pairing->spec->history && pairing->looks == LOOK_REPEATEDLY))
         remarks_note(remarks,
                      "The %s looks at the answer after every round, so the intervals "
                      "are the wider kind that allows for that.",

@@ -86,7 +86,8 @@ static const Cell *cell_for(Spec *spec, const RunBlock *block)
     return cell;
 }
 
-static void compare(Spec *spec, const Match *match, Findings *findings, Remarks *remarks)
+static void compare(Spec *spec, const Match *match, guint family, Findings *findings,
+                    Remarks *remarks)
 {
     const RunBlock *base = match->sides[BASE];
     const RunBlock *new = match->sides[NEW];
@@ -94,6 +95,7 @@ static void compare(Spec *spec, const Match *match, Findings *findings, Remarks 
     const Cell *cells[] = {cell_for(spec, base), cell_for(spec, new)};
     g_autoptr(Pairing) pairing =
         pairing_of_runs(spec, no_source, cells, (GPtrArray *[]){base->repeats, new->repeats});
+    pairing->family = family;
     g_ptr_array_extend(pairing->discards, base->set_aside, NULL, NULL);
     g_ptr_array_extend(pairing->discards, new->set_aside, NULL, NULL);
     const char *unit = choose_basis(match, pairing);
@@ -149,6 +151,15 @@ static void drop_echoes(GPtrArray *sentences)
             g_ptr_array_remove_index(sentences, i);
 }
 
+/* Profiles alone have no speed to judge. */
+static guint count_verdicts(const GArray *matches)
+{
+    guint count = 0;
+    for (guint i = 0; i < matches->len; i++)
+        count += repeat_has_tps(g_array_index(matches, Match, i).sides[BASE]->first);
+    return MAX(count, 1);
+}
+
 Findings *diff_analyze(const Diff *diff, GError **error)
 {
     g_autoptr(Findings) findings = findings_new();
@@ -173,7 +184,8 @@ Findings *diff_analyze(const Diff *diff, GError **error)
 
     g_autoptr(Remarks) remarks = remarks_new();
     for (guint i = 0; i < matches->len; i++)
-        compare(spec, &g_array_index(matches, Match, i), findings, remarks);
+        compare(spec, &g_array_index(matches, Match, i), count_verdicts(matches), findings,
+                remarks);
     remarks_deliver(remarks, findings);
     return g_steal_pointer(&findings);
 }

@@ -1,5 +1,7 @@
 #include "analyzer/matrix/design.h"
 
+#include "analyzer/scatter.h"
+
 #include <math.h>
 
 const double *design_logs(const Design *design, const Pairing *pairing, const Figures *figures,
@@ -13,6 +15,20 @@ const double *design_logs(const Design *design, const Pairing *pairing, const Fi
         logs[i] = is_paired ? log(figures->rounds[paired++][side]) : NAN;
     }
     return logs;
+}
+
+static double floor_of(const Design *design, const Column *columns, const double *weights,
+                       guint count)
+{
+    g_autoptr(GArray) terms = g_array_new(FALSE, FALSE, sizeof(ScatterTerm));
+    for (guint i = 0; i < count; i++) {
+        if (weights[i] == 0 || !columns[i].cell)
+            continue;
+        ScatterTerm term = {columns[i].cell->index, columns[i].step, weights[i]};
+        g_array_append_val(terms, term);
+    }
+    return scatter_floor(design->observations->rounds, (const ScatterTerm *)terms->data,
+                         terms->len);
 }
 
 Test *design_test(const Design *design, const Panel *panel, const Column *columns,
@@ -35,7 +51,8 @@ Test *design_test(const Design *design, const Panel *panel, const Column *column
     }
 
     Test *test = arena_make(design->scratch, Test);
-    test->log_ratio = mean_of((double *)ratios->data, ratios->len);
+    test->log_ratio = mean_with_floor(mean_of((double *)ratios->data, ratios->len),
+                                      floor_of(design, columns, weights, count));
     test->contrast = arena_make(design->arena, Contrast);
     *test->contrast = (Contrast){.panel = panel,
                                  .base_panel = panel,

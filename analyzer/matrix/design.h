@@ -35,6 +35,7 @@ typedef struct {
     GPtrArray *pairs;
     const Machine *machine; /* whose rounds give the levels */
     Looks looks;
+    bool unfinished; /* the study stopped short of its limits */
 } Design;
 
 /* One side of the figures, laid out by the study's rounds. */

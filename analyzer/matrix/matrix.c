@@ -131,7 +131,8 @@ void matrix_find(const Spec *spec, const Observations *observations, Findings *f
                      .sheets = arena_list(scratch),
                      .effects = arena_list(scratch),
                      .pairs = arena_list(scratch),
-                     .machine = machines_main(observations)};
+                     .machine = machines_main(observations),
+                     .unfinished = groups_are_unfinished(spec, observations)};
     panels_find(&design);
     for (guint i = 0; i < design.sheets->len; i++) {
         effects_add(&design, design.sheets->pdata[i]);

@@ -146,7 +146,7 @@ static void read_sheet(Design *design, const Sheet *sheet)
         g_autofree Figures *figures =
             agreed ? verdict_figures(pairing, &(Metric){0})
                    : figures_of(pairing, 1, METRIC_TRANSACTIONS, METRIC_SECONDS);
-        design->looks = pairing->looks;
+        design->looks = design->unfinished ? LOOK_REPEATEDLY : pairing->looks;
         column->logs = design_logs(design, pairing, figures, BASE);
         panel->readings[i] = (Reading){
             .exists = true, .rounds = (int)pairing->count, .level = level_of(design, column->logs)};

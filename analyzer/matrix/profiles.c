@@ -1,6 +1,7 @@
 #include "analyzer/matrix/profiles.h"
 
 #include "analyzer/comparison.h"
+#include "analyzer/groups.h"
 #include "model/step.h"
 
 /* Each takes about a megabyte of JSON. */
@@ -22,6 +23,7 @@ typedef struct {
     Arena *scratch;
     GArray *notes; /* Refrain, as is the next */
     GArray *warnings;
+    bool unfinished;
 } Profiler;
 
 static Profiler profiler_for(Arena *scratch, const Spec *spec, const Observations *observations,
@@ -32,7 +34,8 @@ static Profiler profiler_for(Arena *scratch, const Spec *spec, const Observation
                       findings,
                       scratch,
                       arena_array(scratch, sizeof(Refrain)),
-                      arena_array(scratch, sizeof(Refrain))};
+                      arena_array(scratch, sizeof(Refrain)),
+                      groups_are_unfinished(spec, observations)};
 }
 
 static const char *gist_of(Arena *arena, const char *sentence)
@@ -104,6 +107,8 @@ static const Comparison *compare(const Profiler *profiler, const Column sides[SI
     g_autoptr(Pairing) pairing =
         pairing_of_steps(profiler->spec, profiler->observations, sides[BASE].cell, sides[BASE].step,
                          sides[NEW].cell, sides[NEW].step);
+    if (profiler->unfinished)
+        pairing_mark_unfinished(pairing);
     g_autoptr(Remarks) remarks = remarks_new();
     Comparison *comparison = comparison_find(pairing, label, profiler->findings, remarks);
     const char *base_step = comparison->base_step = step_name(arena, &sides[BASE]);

@@ -7,6 +7,7 @@
 #include "engine/simulated.h"
 #include "model/experiment.h"
 #include "model/histogram.h"
+#include "model/matrix.h"
 #include "model/metrics.h"
 
 #include <math.h>
@@ -169,14 +170,8 @@ TEST(all_verdicts_of_a_command_share_one_chance_of_a_false_one)
     }
 }
 
-TEST(a_gated_matrix_allows_for_all_its_pairs)
+static void make_a_matrix(Spec *spec)
 {
-    g_autoptr(Spec) spec = spec_of(1, 4, 10);
-    spec->gate_pct = 3;
-    g_autoptr(Observations) observations =
-        measure(spec, (Simulation){.tps = equal_tps, .noise = 0.01});
-    Estimate among_three = interval_of(spec, observations, 0, 1);
-
     Experiment *experiment = experiment_new(spec->arena);
     Factor *factor = experiment_add_factor(spec->arena, experiment, "build", FACTOR_COMPARED);
     for (guint i = 0; i < spec->cells->len; i++) {
@@ -185,6 +180,34 @@ TEST(a_gated_matrix_allows_for_all_its_pairs)
     }
     spec->experiment = experiment;
     spec->strategy = STRATEGY_MATRIX;
+}
+
+TEST(a_matrix_has_the_same_floor_and_the_same_allowance_for_a_stop)
+{
+    for (guint32 seed = 0; seed < 12; seed++) {
+        bool stopped = seed % 2;
+        g_autoptr(Spec) spec = spec_of(1, 2, stopped ? 9 : 2);
+        g_autoptr(Observations) observations =
+            measure(spec, (Simulation){.tps = equal_tps, .scatter = 0.02, .seed = seed});
+        spec->limits.rounds += stopped;
+        Estimate alone = change_in(spec, observations, 0);
+        make_a_matrix(spec);
+        g_autoptr(Findings) findings = analyze(spec, observations);
+        const Contrast *pair = findings->matrix->pairs->pdata[0];
+        assert_near(pair->metric.change.pct.low, alone.low, 1e-9);
+        assert_near(pair->comparison->metric.change.pct.low, alone.low, 1e-9);
+    }
+}
+
+TEST(a_gated_matrix_allows_for_all_its_pairs)
+{
+    g_autoptr(Spec) spec = spec_of(1, 4, 10);
+    spec->gate_pct = 3;
+    g_autoptr(Observations) observations =
+        measure(spec, (Simulation){.tps = equal_tps, .noise = 0.01});
+    Estimate among_three = interval_of(spec, observations, 0, 1);
+
+    make_a_matrix(spec);
     assert_near(interval_of(spec, observations, 0, 1).low, among_three.low, 1e-12);
 }
 
@@ -242,6 +265,7 @@ int main(void)
         cmocka_unit_test(a_round_of_one_tick_has_its_floor_from_its_latencies),
         cmocka_unit_test(a_round_of_one_statement_has_its_floor_from_each_sides_own_spread),
         cmocka_unit_test(all_verdicts_of_a_command_share_one_chance_of_a_false_one),
+        cmocka_unit_test(a_matrix_has_the_same_floor_and_the_same_allowance_for_a_stop),
         cmocka_unit_test(a_gated_matrix_allows_for_all_its_pairs),
         cmocka_unit_test(stopping_when_the_progress_line_shows_a_change_seldom_gives_a_false_one),
         cmocka_unit_test(only_a_workload_that_is_short_of_its_limits_gets_the_sequential_interval),
