@@ -12,6 +12,9 @@
 #define PAGE_BYTES 8192
 #define TOLERATED_OTHER_LOAD 0.25
 #define TOLERATED_STOLEN 0.1
+/* A trial that sees this much goes serial, so it was asked for or began later. */
+#define TOLERATED_RESTING_CPU 0.05
+#define TOLERATED_RESTING_MB 5
 
 static gint64 count_samples(const Pairing *pairing)
 {
@@ -184,14 +187,14 @@ static void check_slices(const Pairing *pairing, Remarks *remarks)
                      "that can hide contention. Use %s.",
                      100 * idle, sliced ? "--mode serial" : "longer rounds, with -T");
     double resting = larger_share(pairing, METRIC_RESTING_CPU, METRIC_SERVER_CPU);
-    if (sliced && resting > 0.02)
+    if (sliced && resting > TOLERATED_RESTING_CPU)
         remarks_warn(remarks,
                      "A server used %.0f%% more CPU while it rested, at the other's expense. "
                      "Confirm with --mode serial.",
                      100 * resting);
     double resting_mb = larger_share(pairing, METRIC_RESTING_IO, METRIC_SECONDS) / 1e6;
     const char *fsync = pairs_get(pairing->rounds[0].runs[BASE]->facts, PREFIX_SETTING "fsync");
-    if (sliced && resting_mb > 1 && g_strcmp0(fsync, "off") != 0)
+    if (sliced && resting_mb > TOLERATED_RESTING_MB && g_strcmp0(fsync, "off") != 0)
         remarks_warn(remarks,
                      "A server wrote %.0f MB/s while it rested, at the other's expense. Confirm "
                      "with --mode serial.",

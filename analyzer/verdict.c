@@ -107,8 +107,6 @@ void verdict_find(const Pairing *pairing, Comparison *comparison)
     g_autofree Figures *tps =
         as_speed(pairing, figures_of(pairing, 1, METRIC_TRANSACTIONS, METRIC_SECONDS));
     g_autofree Figures *cpu = figures_of(pairing, 1e6, METRIC_SERVER_CPU, METRIC_TRANSACTIONS);
-    g_autofree Figures *helpers = figures_of(pairing, 1e6, METRIC_HELPER_CPU, METRIC_TRANSACTIONS);
     comparison->tps = figures_change(tps);
     comparison->cpu_us = figures_change(cpu);
-    comparison->background_us = mean_interval(figures_difference(helpers), pairing->looks);
 }

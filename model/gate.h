@@ -7,7 +7,7 @@
 typedef enum { GATE_PASSED, GATE_UNDECIDED, GATE_FAILED } GateStatus;
 extern const char *const gate_status_names[];
 
-/* With fewer, a sequential interval has no bounds. */
+/* With fewer, a sequential interval has no bounds. One of several needs a round more. */
 enum { GATE_LEAST_ROUNDS = 5 };
 
 typedef struct Gate {

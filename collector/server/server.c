@@ -126,12 +126,6 @@ static Server *fork_held(const Cache *cache, const Install *install, const char 
     return server->postmaster ? g_steal_pointer(&server) : NULL;
 }
 
-Server *server_new_at(const Cache *cache, const Install *install, const char *path,
-                      const Pairs *settings, const cpu_set_t *cpus, GError **error)
-{
-    return fork_held(cache, install, path, settings, &(Pairs){0}, cpus, error);
-}
-
 /* Only we need them, for two sides at once: a postmaster closes each socket once it has forked. */
 static bool allow_descriptors(int connections, GError **error)
 {

@@ -18,10 +18,6 @@ typedef struct Server Server;
 Server *server_new(const Cache *cache, const Install *install, const DataDirectory *data,
                    const Cell *cell, const cpu_set_t *cpus, GError **error);
 
-/* The same on any data directory, with just these settings: for loading a template. */
-Server *server_new_at(const Cache *cache, const Install *install, const char *path,
-                      const Pairs *settings, const cpu_set_t *cpus, GError **error);
-
 bool server_release(Server *server, GError **error);
 bool server_await_ready(Server *server, GError **error);
 

@@ -25,14 +25,15 @@ static const char *culprits(Arena *arena, const Findings *findings)
 
 static const char *advice(Arena *arena, const Findings *findings)
 {
+    int least = GATE_LEAST_ROUNDS + (findings->comparisons->len > 1);
     for (guint i = 0; i < findings->comparisons->len; i++) {
         const Comparison *comparison = findings->comparisons->pdata[i];
         if (comparison->gate_obstacle && !comparison->same_code)
             return arena_printf(arena, "It cannot pass, because %s.", comparison->gate_obstacle);
     }
     for (guint i = 0; i < findings->comparisons->len; i++)
-        if (((const Comparison *)findings->comparisons->pdata[i])->rounds < GATE_LEAST_ROUNDS)
-            return arena_printf(arena, "It takes at least %d rounds.", GATE_LEAST_ROUNDS);
+        if (((const Comparison *)findings->comparisons->pdata[i])->rounds < least)
+            return arena_printf(arena, "It takes at least %d rounds.", least);
     return "A larger --max-time may decide it.";
 }
 

@@ -75,12 +75,13 @@ static void add_quality(Document *document, const Matrix *matrix)
                               figure_duration(arena, matrix->load_seconds),
                               wording_losses(arena, quality, " and ")));
     if (matrix->family > 1)
-        document_add(document, BLOCK_PARAGRAPH, IN_BOTH,
-                     arena_printf(arena,
-                                  "The intervals of these %u changes are widened, so that all hold "
-                                  "together with 95%% confidence. A pair opened alone has a "
-                                  "narrower one, which allows for no others.",
-                                  matrix->family));
+        document_add(
+            document, BLOCK_PARAGRAPH, IN_BOTH,
+            arena_printf(
+                arena,
+                "The intervals of these %u changes are widened, so that all hold "
+                "together with 95%% confidence. A pair opened alone can have a narrower one.",
+                matrix->family));
     add_invitation(document, matrix);
 }
 
