@@ -177,14 +177,16 @@ static DataDirectory *take_copy(Stage *stage, const Prepared *prepared, GError *
         g_queue_delete_link(&stage->unwritten, link);
         return unwritten->data;
     }
-    return data_copy(stage->cache, prepared->template, prepared->cell, error);
+    return data_copy(stage->cache, prepared->template, prepared->cell, &stage->placement.server,
+                     error);
 }
 
 DataDirectory *stage_take_data(Stage *stage, const Prepared *prepared, GError **error)
 {
     g_autoptr(DataDirectory) data = take_copy(stage, prepared, error);
     if (data && prepared->redraw == REDRAW_STATISTICS &&
-        !load_statistics_anew(stage->cache, prepared->install, prepared->cell, data, error))
+        !load_statistics_anew(stage->cache, prepared->install, prepared->cell, data,
+                              &stage->placement.server, error))
         return NULL;
     return g_steal_pointer(&data);
 }

@@ -124,7 +124,7 @@ bool data_sync(const DataDirectory *data, const Cell *cell, GError **error)
 }
 
 DataDirectory *data_copy(const Cache *cache, const Template *template, const Cell *cell,
-                         GError **error)
+                         const cpu_set_t *cpus, GError **error)
 {
     g_autoptr(DataDirectory) data =
         g_memdup2(&(DataDirectory){.guardian = cache->guardian}, sizeof(DataDirectory));
@@ -137,7 +137,8 @@ DataDirectory *data_copy(const Cache *cache, const Template *template, const Cel
             return NULL;
     }
     data->path = g_build_filename(data->holder, "data", NULL);
-    Launch copy = {.argv = ARGV("cp", "-a", "--reflink=auto", template->path, data->path)};
+    Launch copy = {.argv = ARGV("cp", "-a", "--reflink=auto", template->path, data->path),
+                   .cpus = cpus};
     bool copied = child_run(cache->guardian, &copy, error) &&
                   (!cell->wal_dir || move_wal(data, error)) && data_sync(data, cell, error);
     return copied ? g_steal_pointer(&data) : NULL;

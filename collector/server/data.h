@@ -3,6 +3,8 @@
 
 #include "collector/server/template.h"
 
+#include <sched.h>
+
 typedef struct DataDirectory DataDirectory;
 
 /*
@@ -15,9 +17,12 @@ bool data_check_space(const Cache *cache, const GPtrArray *cells, const GPtrArra
 /* The room that one copy takes, with its growth and its WAL. */
 gint64 data_expected_bytes(gint64 template_bytes);
 
-/* Leaves no writeback pending that would disturb a server which uses fsync. */
+/*
+ * Leaves no writeback pending that would disturb a server which uses fsync. It is made on `cpus`,
+ * unless that is NULL, so that its cached pages are on their NUMA node.
+ */
 DataDirectory *data_copy(const Cache *cache, const Template *template, const Cell *cell,
-                         GError **error);
+                         const cpu_set_t *cpus, GError **error);
 /* The same after more writing. */
 bool data_sync(const DataDirectory *data, const Cell *cell, GError **error);
 

@@ -5,7 +5,7 @@
 #define FILE_NAME "fingerprint"
 #define USERS_RELATIONS "pg_class c WHERE c.oid >= 16384 AND relpersistence <> 't'"
 
-static const char session[] = "SET search_path = pg_catalog; SET statement_timeout = 0;"
+static const char session[] = "SET search_path = pg_catalog;"
                               "SET synchronize_seqscans = off; SET jit = off;"
                               "SET max_parallel_workers_per_gather = 0";
 
@@ -29,9 +29,8 @@ static bool add_value(Key *key, PGconn *connection, const char *query, GError **
     return value != NULL;
 }
 
-bool fingerprint_take(PGconn *connection, Fingerprint *fingerprint, GError **error)
+bool fingerprint_add(PGconn *connection, Fingerprint *fingerprint, GError **error)
 {
-    *fingerprint = (Fingerprint){0};
     if (!sql_run(connection, session, error))
         return false;
     g_autoptr(PGresult) queries = sql_query(connection, row_queries, error);

@@ -11,7 +11,8 @@ typedef struct {
     Key sizes; /* of those tables and their indexes */
 } Fingerprint;
 
-bool fingerprint_take(PGconn *connection, Fingerprint *fingerprint, GError **error);
+/* Adds the connection's database to a fingerprint that began as zeros. */
+bool fingerprint_add(PGconn *connection, Fingerprint *fingerprint, GError **error);
 
 /* In a file of the directory. */
 bool fingerprint_write(Fingerprint fingerprint, const char *directory, GError **error);

@@ -24,14 +24,14 @@ static const char analyze_sampled_tables[] =
     "  FROM pg_catalog.pg_attribute WHERE attrelid = c.oid AND attstattarget > 0)))";
 
 static Server *start(const Cache *cache, const Install *install, const Cell *cell, const char *path,
-                     GError **error)
+                     const cpu_set_t *cpus, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(DataDirectory) data = data_borrow(path);
     Cell loader = {.settings = settings_for_loading(arena, cell),
                    .environment = cell->environment,
                    .workload = workload_default(arena)};
-    g_autoptr(Server) server = server_new(cache, install, data, &loader, NULL, error);
+    g_autoptr(Server) server = server_new(cache, install, data, &loader, cpus, error);
     bool ready = server && server_release(server, error) && server_await_ready(server, error);
     return ready ? g_steal_pointer(&server) : NULL;
 }
@@ -110,38 +110,66 @@ static bool check_where_data_went(PGconn *connection, GError **error)
     return database != NULL;
 }
 
+static PGconn *connect_patiently(Server *server, const char *database, GError **error)
+{
+    return server_connect_with(server, database, "-c statement_timeout=0", error);
+}
+
+/* One in each row. The user's SQL and commands can fill, and later read, others than ours. */
+static PGresult *list_databases(Server *server, const Dataset *dataset, GError **error)
+{
+    g_autoptr(PGconn) connection = server_connect(server, error);
+    const char *query = dataset_is_users(dataset)
+                            ? "SELECT datname FROM pg_catalog.pg_database"
+                              " WHERE datallowconn AND NOT datistemplate ORDER BY 1"
+                            : "SELECT '" DATABASE_NAME "'";
+    return connection ? sql_query(connection, query, error) : NULL;
+}
+
 /*
  * The backends that wrote must have reported first. Otherwise their rows count as changed since
  * the vacuum, and autovacuum would analyze every copy anew.
  */
-static bool vacuum(Server *server, const char *statement, GError **error)
+static bool vacuum(Server *server, const char *database, const char *statement, GError **error)
 {
-    g_autoptr(PGconn) connection =
-        server_connect_with(server, DATABASE_NAME, "-c statement_timeout=0", error);
+    g_autoptr(PGconn) connection = connect_patiently(server, database, error);
     return connection && sql_await_alone(connection, BACKEND_EXIT_MS, NULL, error) &&
            sql_run(connection, statement, error);
 }
 
-static bool analyze(Server *server, const char *statement, GError **error)
+static bool analyze(Server *server, const char *database, const char *statement, GError **error)
 {
-    return vacuum(server, statement, error) &&
-           vacuum(server,
+    return vacuum(server, database, statement, error) &&
+           vacuum(server, database,
                   "VACUUM (FREEZE) pg_catalog.pg_statistic, pg_catalog.pg_statistic_ext_data",
                   error);
+}
+
+static bool add_to_fingerprint(Server *server, const char *database, Fingerprint *fingerprint,
+                               GError **error)
+{
+    g_autoptr(PGconn) connection = connect_patiently(server, database, error);
+    return connection && fingerprint_add(connection, fingerprint, error);
 }
 
 /* pgbench's tables alone come out the same every time, and need no fingerprint. */
 static bool finish(Server *server, const Dataset *dataset, const char *directory, GError **error)
 {
     g_autoptr(PGconn) connection = server_connect(server, error);
-    Fingerprint fingerprint = {0};
-    if (!connection || !check_where_data_went(connection, error) ||
-        (dataset_is_users(dataset) && !fingerprint_take(connection, &fingerprint, error)))
+    if (!connection || !check_where_data_went(connection, error))
         return false;
     g_clear_pointer(&connection, PQfinish);
     g_message("Vacuuming and analyzing");
-    return analyze(server, "VACUUM (FREEZE, ANALYZE)", error) &&
-           fingerprint_write(fingerprint, directory, error);
+    g_autoptr(PGresult) databases = list_databases(server, dataset, error);
+    Fingerprint fingerprint = {0};
+    for (int i = 0; i < PQntuples(databases); i++) {
+        const char *database = PQgetvalue(databases, i, 0);
+        if (!analyze(server, database, "VACUUM (FREEZE, ANALYZE)", error) ||
+            (dataset_is_users(dataset) &&
+             !add_to_fingerprint(server, database, &fingerprint, error)))
+            return false;
+    }
+    return databases && fingerprint_write(fingerprint, directory, error);
 }
 
 bool load_cluster(const Cache *cache, const Install *install, const Cell *cell, guint32 seed,
@@ -151,7 +179,7 @@ bool load_cluster(const Cache *cache, const Install *install, const Cell *cell, 
     g_message("Running initdb");
     if (!initdb_run(cache, install, cell->initdb, path, error))
         return false;
-    g_autoptr(Server) server = start(cache, install, cell, path, error);
+    g_autoptr(Server) server = start(cache, install, cell, path, NULL, error);
     if (!server)
         return false;
 
@@ -171,16 +199,26 @@ bool load_cluster(const Cache *cache, const Install *install, const Cell *cell, 
     return loaded ? server_shut_down(server, error) : server_explain(server, error);
 }
 
-bool load_statistics_anew(const Cache *cache, const Install *install, const Cell *cell,
-                          const DataDirectory *data, GError **error)
+static bool analyze_samples(Server *server, const char *database, GError **error)
 {
-    g_autoptr(Server) server = start(cache, install, cell, data_path(data), error);
-    g_autoptr(PGconn) connection = server ? server_connect(server, error) : NULL;
-    if (!connection)
-        return false;
-    g_autofree char *statement = sql_value(connection, analyze_sampled_tables, error);
+    g_autoptr(PGconn) connection = connect_patiently(server, database, error);
+    g_autofree char *statement =
+        connection ? sql_value(connection, analyze_sampled_tables, error) : NULL;
     g_clear_pointer(&connection, PQfinish);
-    if (!statement || (*statement && !analyze(server, statement, error)))
+    return statement && (!*statement || analyze(server, database, statement, error));
+}
+
+bool load_statistics_anew(const Cache *cache, const Install *install, const Cell *cell,
+                          const DataDirectory *data, const cpu_set_t *cpus, GError **error)
+{
+    g_autoptr(Server) server = start(cache, install, cell, data_path(data), cpus, error);
+    if (!server)
+        return false;
+    g_autoptr(PGresult) databases = list_databases(server, &cell->workload.data, error);
+    bool analyzed = databases != NULL;
+    for (int i = 0; analyzed && i < PQntuples(databases); i++)
+        analyzed = analyze_samples(server, PQgetvalue(databases, i, 0), error);
+    if (!analyzed)
         return server_explain(server, error);
     return server_shut_down(server, error) && data_sync(data, cell, error);
 }

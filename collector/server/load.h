@@ -12,4 +12,4 @@ bool load_cluster(const Cache *cache, const Install *install, const Cell *cell, 
 
 /* Analyzes again each table of which ANALYZE reads only a sample, and leaves the copy clean. */
 bool load_statistics_anew(const Cache *cache, const Install *install, const Cell *cell,
-                          const DataDirectory *data, GError **error);
+                          const DataDirectory *data, const cpu_set_t *cpus, GError **error);

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 
 /* Raise it when the same request would give another template, so that old ones are not used. */
-#define LOADER_VERSION 2
+#define LOADER_VERSION 3
 
 /* In any order. */
 static Key add_pairs(Key key, const Pairs *pairs)

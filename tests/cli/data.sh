@@ -34,11 +34,11 @@ test_a_command_loads_under_the_sides_environment_and_may_allow_errors() {
     ! grep -q 'each round will load' err || fail "a load that repeats was taken for luck"
 }
 
-# draws INIT QUERY: how many values the query gives in two rounds of two sides that load apart.
+# draws INIT QUERY [DATABASE]: how many values the query gives in two rounds of two sides that load apart.
 draws() {
     echo "$1" >init.sql
     compare "$postgres" --separate-data --init init.sql --set fsync=off --rounds 2 -t 1 \
-        --command "psql -Atc '$2' >>seen"
+        --command "psql -Atc '$2' ${3:-} >>seen"
     sort -u seen | wc -l
 }
 
@@ -50,7 +50,8 @@ test_sides_that_load_apart_are_analyzed_for_each_round() {
 }
 
 test_a_load_that_does_not_repeat_is_drawn_for_each_round() {
-    [ "$(draws 'CREATE TABLE t AS SELECT pg_backend_pid()' 'TABLE t')" = 4 ] || fail "a load was used twice"
+    [ "$(draws $'\\connect postgres\nCREATE TABLE t AS SELECT pg_backend_pid()' 'TABLE t' postgres)" = 4 ] ||
+        fail "a load was used twice"
 }
 
 test_a_dump_of_pgbenchs_tables_replaces_them() {

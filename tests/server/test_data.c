@@ -45,7 +45,7 @@ TEST(an_unusable_directory_gets_a_hint)
     Cell *cell = test_cell();
     cell->wal_dir = closed;
     g_autoptr(GError) error = NULL;
-    assert_null(data_copy(test_cache(), &(Template){.path = top}, cell, &error));
+    assert_null(data_copy(test_cache(), &(Template){.path = top}, cell, NULL, &error));
     assert_contains(error_hint(error), "--wal-dir");
     assert_int_equal(rmdir(closed), 0);
 }

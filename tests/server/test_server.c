@@ -22,7 +22,7 @@ static DataDirectory *empty_data(void)
     const Cell *cell = test_cell();
     const Template *template = template_prepare(test_cache(), arena, test_install(), cell, &error);
     assert_ok(error);
-    return data_copy(test_cache(), template, cell, NULL);
+    return data_copy(test_cache(), template, cell, NULL, NULL);
 }
 
 TEST(it_is_private_and_leaves_nothing)

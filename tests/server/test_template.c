@@ -160,7 +160,7 @@ TEST(statistics_are_drawn_again_where_they_are_a_sample)
     server_free(running->server);
 
     g_autoptr(GError) error = NULL;
-    load_statistics_anew(test_cache(), test_install(), cell, running->data, &error);
+    load_statistics_anew(test_cache(), test_install(), cell, running->data, NULL, &error);
     assert_ok(error);
     running->server = server_new(test_cache(), test_install(), running->data, cell, NULL, NULL);
     assert_true(server_release(running->server, NULL) && server_await_ready(running->server, NULL));

@@ -151,7 +151,7 @@ TestServer *test_server_start(const Install *install, const Cell *cell)
     const Template *template = template_prepare(cache, lasting_arena(), install, cell, &error);
     assert_ok(error);
     TestServer *running = g_new0(TestServer, 1);
-    running->data = data_copy(cache, template, cell, &error);
+    running->data = data_copy(cache, template, cell, NULL, &error);
     assert_ok(error);
     running->server = server_new(cache, install, running->data, cell, NULL, &error);
     if (running->server && server_release(running->server, &error))
