@@ -23,7 +23,8 @@ Workload bystander_workload(Arena *arena, const Workload *beside, const ScriptSp
                          .directory = beside->directory,
                          .variables = beside->variables,
                          .clients = 1,
-                         .max_tries = 1};
+                         .max_tries = 1,
+                         .background = arena_list(arena)};
     g_ptr_array_add(workload.scripts, (void *)script);
     return workload;
 }
