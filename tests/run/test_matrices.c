@@ -100,7 +100,9 @@ TEST(unlike_work_and_large_servers_are_kept_apart)
 TEST(each_pair_of_rounds_balances_every_cells_place)
 {
     guint positions[] = {0, 1, 2, 3, 4, 5, 6};
-    Batch batches[] = {{3, positions, NULL}, {2, positions + 3, NULL}, {2, positions + 5, NULL}};
+    Batch batches[] = {{.count = 3, .order = positions},
+                       {.count = 2, .order = positions + 3},
+                       {.count = 2, .order = positions + 5}};
     g_autoptr(Arena) arena = arena_new();
     Stage stage = {.sliced = arena_list(arena)};
     for (size_t i = 0; i < G_N_ELEMENTS(batches); i++)
