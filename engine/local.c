@@ -123,7 +123,7 @@ static bool measure_batch(Local *local, const RoundRequest *request, ModeChoice 
                         .pacer = batch->pacer,
                         .precedent = &precedent,
                         .seed = key_add_number(~local->spec->id, request->number),
-                        .is_first_round = wants_plans,
+                        .wants_plans = wants_plans,
                         .on_trial = choice.on_trial};
     for (guint i = 0; i < batch->count; i += plan.count) {
         plan.order = &batch->order[i];

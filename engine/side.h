@@ -51,7 +51,7 @@ bool side_release(Side *side, GError **error);
 bool side_await(Side *side, GError **error);
 bool side_connect(Side *side, const Watcher *watcher, GError **error);
 bool side_take_turn(Side *side, Turn turn, Watcher *watcher, SliceOutcome *outcome, GError **error);
-bool side_finish(Side *side, const Round *round, bool is_first_round, GError **error);
+bool side_finish(Side *side, const Round *round, bool wants_plans, GError **error);
 bool side_stop(Side *side, GError **error);
 void side_free(Side *side);
 

@@ -132,13 +132,13 @@ static Slice inspection_limit(const Round *round)
     return (Slice){.quota = INSPECTED_TRANSACTIONS, .seconds = INSPECTION_SECONDS};
 }
 
-/* It comes after the measuring, when plans have settled. Slow transactions get just one look. */
-static bool inspect(Side *side, const Round *round, bool is_first_round, InspectionOutcome *outcome,
+/* It comes after the measuring, when plans have settled. Slow transactions get few looks. */
+static bool inspect(Side *side, const Round *round, bool wants_plans, InspectionOutcome *outcome,
                     GError **error)
 {
     double each =
         span_value(side->span, METRIC_LATENCY) / span_value(side->span, METRIC_TRANSACTIONS);
-    if (!is_first_round && !(each < QUICK_TRANSACTION_SECONDS))
+    if (!wants_plans && !(each < QUICK_TRANSACTION_SECONDS))
         return true;
     if (!driver_handle_inspect(side->driver, inspection_limit(round), side->run->plans, outcome,
                                error))
@@ -151,7 +151,7 @@ static bool inspect(Side *side, const Round *round, bool is_first_round, Inspect
     return true;
 }
 
-bool side_finish(Side *side, const Round *round, bool is_first_round, GError **error)
+bool side_finish(Side *side, const Round *round, bool wants_plans, GError **error)
 {
     wait_sampler_report(side->waits, side->span);
     if (side->command)
@@ -160,7 +160,7 @@ bool side_finish(Side *side, const Round *round, bool is_first_round, GError **e
         return side_blame(side, error);
     /* One more run of a step would change what the next one finds. */
     InspectionOutcome inspected = {0};
-    if (side->driver && !side->step && !inspect(side, round, is_first_round, &inspected, error))
+    if (side->driver && !side->step && !inspect(side, round, wants_plans, &inspected, error))
         return side_blame(side, error);
 
     if (!counters_note_processes(side->counters, error))

@@ -128,8 +128,8 @@ static bool finish_all(Sitting *sitting, GError **error)
     watcher_stop(sitting->watcher);
     sched_setaffinity(0, sizeof sitting->own_cpus, &sitting->own_cpus);
     for (guint i = 0; i < sitting->sides->len; i++)
-        if (!side_finish(sitting->sides->pdata[i], sitting->plan->round,
-                         sitting->plan->is_first_round, error))
+        if (!side_finish(sitting->sides->pdata[i], sitting->plan->round, sitting->plan->wants_plans,
+                         error))
             return false;
     if (sitting->recording) {
         recording_stop(sitting->recording);

@@ -10,8 +10,8 @@ typedef struct {
     Pacer *pacer;         /* the batch's */
     Precedent *precedent; /* that the batch's sittings share */
     guint64 seed;
-    bool is_first_round;
-    bool on_trial; /* end after the warm-up if the edges of slices turn out to matter */
+    bool wants_plans; /* even of slow transactions */
+    bool on_trial;    /* end after the warm-up if the edges of slices turn out to matter */
 } SittingPlan;
 
 bool sitting_run(Stage *stage, const SittingPlan *plan, GError **error);

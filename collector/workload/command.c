@@ -82,11 +82,12 @@ static bool check_said_no_error(const Command *command, GError **error)
     g_autoptr(GString) said = descriptor_contents(command->errors);
     static const char *const marks[] = {"ERROR:  ", "FATAL:  ", "PANIC:  ", ": error: "};
     for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
-        const char *mark = strstr(said->str, marks[i]);
+        const char *mark = memmem(said->str, said->len, marks[i], strlen(marks[i]));
         if (!mark)
             continue;
-        const char *newline = memrchr(said->str, '\n', mark - said->str);
-        const char *line = newline ? newline + 1 : said->str;
+        const char *line = mark;
+        while (line > said->str && line[-1] != '\n' && line[-1] != '\0')
+            line--;
         fail(error, "the command reported an error, though it exited with status 0");
         with_detail(error, "%.*s", (int)strcspn(line, "\n"), line);
         return with_hint(error, "If errors belong to the workload, add 2>/dev/null.");

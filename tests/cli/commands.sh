@@ -14,7 +14,8 @@ test_a_command_is_timed_and_profiled() {
     expect 1 compare "$postgres" --command 'echo oops >&2; exit 7'
     says "status 7"
     says oops
-    expect 1 compare "$postgres" --command 'echo "SELECT nothing" | psql' "${brief[@]}"
+    expect 1 compare "$postgres" --command 'printf "\0" >&2; echo "SELECT nothing" | psql' \
+        "${brief[@]}"
     says 'column "nothing" does not exist'
 }
 
