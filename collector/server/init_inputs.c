@@ -37,7 +37,8 @@ void init_inputs_scan(InitInputs *inputs, const char *line)
     if (g_str_has_prefix(line, DUMP_BEGINS))
         inputs->in_dump = !g_str_has_prefix(line, DUMP_ENDS);
     line += strspn(line, " \t");
-    if (g_str_has_prefix(line, "--"))
+    /* A carriage return ends a comment too. */
+    if (g_str_has_prefix(line, "--") && !strchr(line, '\r'))
         return;
     /* A dump holds its rows, and runs none of its defaults or functions but to fill a view. */
     if (inputs->in_dump && !g_regex_match(patterns->at_start, line, 0, NULL)) {

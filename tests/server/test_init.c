@@ -120,6 +120,7 @@ TEST(whatever_reads_more_than_the_text_is_noticed)
 {
     const char *const external[] = {
         "\\i a.sql",
+        "-- rows\rCOPY t FROM '/a';",
         "SELECT 1; \\ir :file",
         "\\include_relative a",
         "\\copy t from a.csv",
