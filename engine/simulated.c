@@ -1,5 +1,6 @@
 #include "engine/simulated.h"
 
+#include "analyzer/failures.h"
 #include "model/metrics.h"
 
 #include <math.h>
@@ -87,11 +88,14 @@ static double add_ticks(Simulated *simulated, Span *span, double tps)
 static bool find_broken(const Simulation *simulation, const GPtrArray *cells, Round *round,
                         GError **error)
 {
-    for (guint i = 0; simulation->broken && i < cells->len; i++) {
+    for (guint i = 0; i < cells->len; i++) {
         guint cell = ((const Cell *)cells->pdata[i])->index;
-        if (!simulation->broken[cell])
+        bool crashes = simulation->crashes && simulation->crashes[cell]-- > 0;
+        if (!crashes && !(simulation->broken && simulation->broken[cell]))
             continue;
-        round->discarded = "it does not build";
+        round->discarded = crashes ? "the server crashed" : "it does not build";
+        if (crashes)
+            pairs_set(round->facts, FACT_TRANSIENT, "yes");
         pairs_printf(round->facts, FACT_FAILED_CELL, "%u", cell);
         return !fail(error, "%s", round->discarded);
     }

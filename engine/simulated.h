@@ -22,6 +22,7 @@ typedef struct {
     const SimulatedFunction *functions; /* ends with {0} */
     double function_noise;              /* the spread of each one's own luck, beyond counting */
     const bool *broken;                 /* for each cell: it does not build */
+    int *crashes;                       /* and how many more rounds it will fail, counted down */
 } Simulation;
 
 /* The rounds borrow from it, so with functions it must outlive the reading of them. */

@@ -60,14 +60,16 @@ typedef struct Bisection {
     int commit_count;
     const Comparison *ends; /* NULL if they were never measured */
     bool ends_differ;
+    bool ends_work_differs;     /* so that nothing was searched for */
     bool ends_identical;        /* their installs are */
     const BisectSignal *signal; /* NULL unless they differ, or the user chose one */
     GArray *steps;              /* BisectStep, in the order in which they began */
     GArray *causes;             /* BisectCause: single commits first, and then largest first */
-    GArray *moves;            /* BisectCommit: at which the signal steps only because work moved */
-    GArray *candidates;       /* BisectCommit: where the change not yet pinned down may be */
-    Estimate unexplained_pct; /* of the change from end to end */
-    Estimate steepest_pct;    /* in a drift, the largest share between two measured commits */
+    GArray *moves;             /* BisectCommit: at which the signal steps only because work moved */
+    GPtrArray *different_work; /* Comparison: across each step at which the work changes */
+    GArray *candidates;        /* BisectCommit: where the change not yet pinned down may be */
+    Estimate unexplained_pct;  /* of the change from end to end */
+    Estimate steepest_pct;     /* in a drift, the largest share between two measured commits */
     int rounds;
     Quality quality; /* over all of them */
 } Bisection;

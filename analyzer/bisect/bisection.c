@@ -63,6 +63,16 @@ static void add_cause(const Conclusion *work, const Cause *found)
     g_array_append_val(work->bisection->causes, cause);
 }
 
+/* It stays out of the findings' comparisons, which are the causes. */
+static void add_different_work(const Conclusion *work, const Bout *bout)
+{
+    g_autoptr(Pairing) pairing = bout_pairing(work->search->logbook, bout);
+    Comparison *comparison =
+        comparison_find(pairing, bout->new->label, work->findings, work->remarks);
+    g_ptr_array_remove(work->findings->comparisons, comparison);
+    g_ptr_array_add(work->bisection->different_work, comparison);
+}
+
 static void add_candidates(const Conclusion *work)
 {
     const Hunt *hunt = work->search->hunt;
@@ -110,7 +120,7 @@ static BisectStatus status_of_hunt(const Conclusion *work)
     const BisectCause *first = causes->len > 0 ? &g_array_index(causes, BisectCause, 0) : NULL;
     if (first && first->commits->len == 1)
         return first->cost_moved ? BISECT_FOUND : BISECT_FUNCTION_ONLY;
-    if (work->bisection->finished && find_drift(work))
+    if (work->bisection->finished && work->bisection->different_work->len == 0 && find_drift(work))
         return BISECT_DRIFT;
     return first ? BISECT_RANGE : BISECT_UNDECIDED;
 }
@@ -158,6 +168,8 @@ static void conclude_hunt(const Conclusion *work)
         add_cause(work, &g_array_index(hunt->causes, Cause, i));
     for (guint i = 0; i < hunt->moves->len; i++)
         add_commit(work, work->bisection->moves, ((const Bout *)hunt->moves->pdata[i])->new);
+    for (guint i = 0; i < hunt->different_work->len; i++)
+        add_different_work(work, hunt->different_work->pdata[i]);
     work->bisection->status = status_of_hunt(work);
     if (hunt->causes->len > 0 && hunt_leaves_much(hunt)) {
         Mean rest = hunt_unexplained_rise(hunt);
@@ -192,6 +204,7 @@ static void compare_ends(Conclusion *work)
         return;
     work->bisection->ends = comparison_find(pairing, "the ends", work->findings, work->remarks);
     work->metric = work->bisection->ends->metric;
+    work->bisection->ends_work_differs = work->bisection->ends->verdict_withheld && !search->hunt;
     g_ptr_array_remove(work->findings->comparisons, (void *)work->bisection->ends);
     if (search->ends.signal)
         describe_signal(work);
@@ -225,6 +238,7 @@ const Bisection *bisection_conclude(Search *search, Findings *findings, Remarks 
                              .steps = arena_array(arena, sizeof(BisectStep)),
                              .causes = arena_array(arena, sizeof(BisectCause)),
                              .moves = arena_array(arena, sizeof(BisectCommit)),
+                             .different_work = arena_list(arena),
                              .candidates = arena_array(arena, sizeof(BisectCommit)),
                              .unexplained_pct = estimate_unknown(),
                              .steepest_pct = estimate_unknown()};

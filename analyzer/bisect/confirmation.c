@@ -1,6 +1,7 @@
 #include "analyzer/bisect/confirmation.h"
 
 #include "analyzer/comparison.h"
+#include "analyzer/work.h"
 
 /* Fewer would settle the commit, but seldom the function. */
 #define ROUNDS_TO_CONFIRM 8
@@ -52,6 +53,9 @@ static Judgement judge_rise(const Line *line, const Bout *bout, double rise, boo
 {
     if (!spent && bout->sound < ROUNDS_TO_CONFIRM)
         return SUSPECT_OPEN;
+    g_autoptr(Pairing) pairing = bout_pairing(line->logbook, bout);
+    if (work_differs(pairing))
+        return SUSPECT_DIFFERENT_WORK;
     if (confirmation_cost_moved(line, bout))
         return SUSPECT_CONFIRMED;
     if (!spent)

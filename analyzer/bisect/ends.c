@@ -8,7 +8,6 @@
 #define ROUNDS_BEFORE_DIFFERENT 8
 #define ROUNDS_BEFORE_SAME 12
 #define ROUNDS_BETWEEN_LOOKS 4
-#define MARGINS_WHEN_SPENT 4
 #define WIDEST_INTERVAL 0.6 /* of the change; every later step is judged against it */
 #define LEAST_CARRIED 0.6   /* of the least that the metric has changed */
 #define SELF_MUST_BE_SHARPER 2
@@ -180,21 +179,12 @@ static bool is_within_margin(const Review *review, const Signal *signal, Estimat
     return fmax(-change.low, change.high) <= whole * comparison->margin_pct / 100;
 }
 
-/* A noisy machine may never prove the margin. What is that small and in no function is no lead. */
-static bool is_too_small_to_follow(const Comparison *comparison, bool spent)
-{
-    Estimate pct = comparison->metric.change.pct;
-    return comparison->verdict == VERDICT_SAME ||
-           (spent && comparison->verdict == VERDICT_UNDECIDED &&
-            fmax(-pct.low, pct.high) <= MARGINS_WHEN_SPENT * comparison->margin_pct);
-}
-
 static Ends decide(const Review *review, const Signal *chosen, bool spent)
 {
     Lead lead = chosen || review->direction == 0 ? lead_of(review, chosen) : sharpest_lead(review);
     const Signal *signal = lead.signal;
     Ends ends = {spent ? ENDS_UNDECIDED : ENDS_OPEN, chosen, NAN, false};
-    bool same = !signal && is_too_small_to_follow(review->comparison, spent);
+    bool same = !signal && review->comparison->verdict == VERDICT_SAME;
     if (signal) {
         Estimate change = mean_interval(lead.change, LOOK_REPEATEDLY);
         if (!was_seen(signal, lead.change))
@@ -228,6 +218,8 @@ Ends ends_review(const Logbook *logbook, const Bout *bout, const char *metric)
     g_autoptr(Remarks) remarks = remarks_new();
     g_autoptr(Pairing) pairing = bout_pairing(logbook, bout);
     Review review = {logbook->arena, pairing, comparison_find(pairing, "", scratch, remarks), 0};
+    if (review.comparison->verdict_withheld)
+        return (Ends){.state = ENDS_UNDECIDED};
     review.direction = find_direction(review.comparison);
     Signal *chosen = metric ? signal_named(logbook->arena, metric) : NULL;
     if (chosen && chosen->kind == SIGNAL_FUNCTIONS)

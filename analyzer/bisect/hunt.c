@@ -20,7 +20,8 @@ Hunt *hunt_new(Line *line)
     *hunt = (Hunt){.line = line,
                    .segments = arena_array(arena, sizeof(Segment)),
                    .causes = arena_array(arena, sizeof(Cause)),
-                   .moves = arena_list(arena)};
+                   .moves = arena_list(arena),
+                   .different_work = arena_list(arena)};
     Stretch whole = {0, line->count - 1};
     g_array_append_vals(hunt->segments, &(Segment){.stretch = whole, .credible = whole}, 1);
     return hunt;
@@ -221,6 +222,9 @@ static Bout *confirm(Hunt *hunt)
         cut_out(hunt, suspect);
     } else if (judgement == SUSPECT_ONLY_MOVED_WORK) {
         g_ptr_array_add(hunt->moves, hunt->confirming);
+        cut_out(hunt, suspect);
+    } else if (judgement == SUSPECT_DIFFERENT_WORK) {
+        g_ptr_array_add(hunt->different_work, hunt->confirming);
         cut_out(hunt, suspect);
     } else if (judgement == SUSPECT_REFUTED) {
         refute(hunt);

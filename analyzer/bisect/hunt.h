@@ -20,9 +20,10 @@ typedef struct {
 typedef struct Hunt {
     Line *line;
     double least_rise; /* that is worth finding; 0 until the line's whole rise is known */
-    GArray *segments;  /* Segment: all of the line but the causes and the moves */
+    GArray *segments;  /* Segment: all of the line but what the next three hold */
     GArray *causes;    /* Cause */
     GPtrArray *moves;  /* Bout: confirmed steps that were only work moving between functions */
+    GPtrArray *different_work; /* Bout: steps across which the work is not the same */
     bool done;
 
     /* What it is in the middle of. */

@@ -65,7 +65,7 @@ static void update_levels(Line *line)
         spot->rounds = (int)mean.count;
         spot->level = mean.count > 0 ? line->direction * mean.value : 0;
         spot->broken =
-            bout_keeps_failing(bout) || (mean.count == 0 && bout->tries >= ROUNDS_TO_GIVE_A_LEVEL);
+            bout_keeps_failing(bout) || (mean.count == 0 && bout->sound >= ROUNDS_TO_GIVE_A_LEVEL);
         if (mean.count < 2)
             continue;
         squares += pow(mean.standard_error, 2) * mean.count * (mean.count - 1);
@@ -94,7 +94,7 @@ void line_update(Line *line)
     update_levels(line);
     for (int i = 1; i < line->count; i++) {
         Spot *spot = &line->spots[i];
-        spot->broken |= line->logbook->notes[spot->cell->index].failures > 0;
+        spot->broken |= failures_rule_out(&line->logbook->failures[spot->cell->index]);
         if (!spot->bout)
             find_twin(line, i);
     }

@@ -5,7 +5,6 @@
 
 #include <math.h>
 
-#define MOST_FAILURES 3
 #define MOST_ROUNDS 1000
 
 Logbook *logbook_new(Arena *arena, const Spec *spec, const Observations *observations)
@@ -16,6 +15,7 @@ Logbook *logbook_new(Arena *arena, const Spec *spec, const Observations *observa
                          .observations = observations,
                          .last_cell = G_MAXUINT,
                          .notes = arena_keep(arena, g_new0(CommitNotes, spec->cells->len), g_free),
+                         .failures = arena_keep(arena, g_new0(Failures, spec->cells->len), g_free),
                          .visited = arena_list(arena),
                          .bouts = arena_list(arena)};
     return logbook;
@@ -53,17 +53,16 @@ static CommitNotes *visit(Logbook *logbook, guint64 cell, bool searching)
 static void note_commits(Logbook *logbook, const Round *round, bool searching)
 {
     int failed = round_failed_cell(round);
-    CommitNotes *notes = failed >= 0 ? visit(logbook, (guint64)failed, searching) : NULL;
-    if (notes) {
-        notes->failures++;
-        notes->failure = round->discarded;
-    }
+    if (failed >= 0)
+        visit(logbook, (guint64)failed, searching);
+    failures_note(logbook->failures, logbook->spec->cells->len, round);
     for (guint i = 0; i < round->facts->count; i++) {
         Pair fact = round->facts->items[i];
         if (!g_str_has_prefix(fact.name, PREFIX_INSTALL))
             continue;
         guint64 cell = g_ascii_strtoull(fact.name + strlen(PREFIX_INSTALL), NULL, 10);
-        if ((notes = visit(logbook, cell, searching)))
+        CommitNotes *notes = visit(logbook, cell, searching);
+        if (notes)
             notes->install = fact.value;
     }
 }
@@ -161,7 +160,7 @@ int bout_patience(const Logbook *logbook, const Bout *bout)
 
 bool commit_keeps_failing(const Logbook *logbook, const Cell *cell)
 {
-    return logbook->notes[cell->index].failures >= MOST_FAILURES;
+    return logbook->failures[cell->index].count >= MOST_FAILURES;
 }
 
 bool bout_keeps_failing(const Bout *bout)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/bisect/signal.h"
+#include "analyzer/failures.h"
 
 #define PURPOSE_SEARCH "bisect search"
 #define PURPOSE_CONFIRM "bisect confirmation"
@@ -25,8 +26,6 @@ typedef struct {
 
 /* What is known of one commit. */
 typedef struct {
-    int failures;
-    const char *failure; /* the last */
     const char *install; /* its digest, once it is built */
     bool visited;
 } CommitNotes;
@@ -38,7 +37,8 @@ typedef struct {
     guint first_cell; /* rounds of cells outside these two are another search's */
     guint last_cell;
     guint rounds_read;
-    CommitNotes *notes; /* for each cell */
+    CommitNotes *notes; /* for each cell, as is the next */
+    Failures *failures;
     GPtrArray *visited; /* Cell, in the order in which searching first came to them */
     GPtrArray *bouts;
 } Logbook;

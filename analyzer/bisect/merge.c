@@ -24,6 +24,7 @@ void merge_leave(Hunt *hunt)
 {
     const Hunt *branch = hunt->branch;
     const Spec *spec = hunt->line->logbook->spec;
+    g_ptr_array_extend(hunt->different_work, branch->different_work, NULL, NULL);
     guint earlier = hunt->causes->len;
     for (guint i = 0; i < branch->causes->len; i++) {
         Cause cause = g_array_index(branch->causes, Cause, i);

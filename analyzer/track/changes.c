@@ -2,6 +2,7 @@
 
 #include "analyzer/bisect/bisection.h"
 #include "analyzer/track/tracker.h"
+#include "analyzer/work.h"
 
 #include <math.h>
 
@@ -109,6 +110,21 @@ static void add_change_points(const Chronicle *chronicle, const Shift *shift, bo
     g_array_append_val(all, point);
 }
 
+static void warn_of_different_work(const Chronicle *chronicle, const Shift *shift)
+{
+    g_autoptr(Findings) scratch = findings_new();
+    Comparison *comparison = findings_add_comparison(scratch);
+    g_autoptr(Pairing) pairing = shift_pairing(chronicle->diary, shift);
+    work_find(scratch->arena, pairing, comparison);
+    g_ptr_array_add(comparison->different_work, NULL);
+    g_autofree char *sentences = g_strjoinv(" ", (char **)comparison->different_work->pdata);
+    const char *warning = arena_printf(
+        chronicle->findings->arena,
+        "%s and %s do different work, so the jump between them is not counted as a step. %s",
+        pairing->cells[BASE]->label, pairing->cells[NEW]->label, sentences);
+    g_ptr_array_add(chronicle->findings->warnings, (void *)warning);
+}
+
 static void add_drifts(const Chronicle *chronicle, const CostCurve *cost, GPtrArray *notable)
 {
     const Survey *survey = chronicle->survey;
@@ -186,6 +202,10 @@ void changes_find(const Chronicle *chronicle)
         ShiftStatus status = shift_status(chronicle->diary, shift);
         if (status == SHIFT_REFUTED) {
             chronicle->trend->refuted++;
+            continue;
+        }
+        if (status == SHIFT_DIFFERENT_WORK) {
+            warn_of_different_work(chronicle, shift);
             continue;
         }
         add_change_points(chronicle, shift, status == SHIFT_CONFIRMED);

@@ -26,7 +26,7 @@ Diary *diary_new(Arena *arena, const Spec *spec, const Observations *observation
         .spec = spec,
         .observations = observations,
         .commits = arena_keep(arena, g_new0(DiaryEntry *, spec->cells->len), g_free),
-        .failures = arena_keep(arena, g_new0(const char *, spec->cells->len), g_free),
+        .failures = arena_keep(arena, g_new0(Failures, spec->cells->len), g_free),
         .checks = arena_list(arena),
     };
     for (guint i = 0; i < spec->tracking->eras->len; i++) {
@@ -74,10 +74,8 @@ void diary_update(Diary *diary)
     const Spec *spec = diary->spec;
     for (; diary->seen < diary->observations->rounds->len; diary->seen++) {
         Round *round = diary->observations->rounds->pdata[diary->seen];
-        int failed = round_failed_cell(round);
-        if (failed >= 0 && (guint)failed < spec->cells->len &&
-            round->number >= spec->tracking->retry_from)
-            diary->failures[failed] = round->discarded;
+        if (round->number >= spec->tracking->retry_from)
+            failures_note(diary->failures, spec->cells->len, round);
 
         const DiaryEntry *entry = diary_entry_of(diary, round);
         diary->history_rounds += entry != NULL;
@@ -86,6 +84,12 @@ void diary_update(Diary *diary)
         if (entry)
             g_ptr_array_add(entry->observations.rounds, round);
     }
+}
+
+const char *diary_failure(const Diary *diary, const Cell *cell)
+{
+    const Failures *failures = &diary->failures[cell->index];
+    return failures_rule_out(failures) ? failures->reason : NULL;
 }
 
 bool diary_has_measured(const Diary *diary, const Cell *cell)

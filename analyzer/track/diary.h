@@ -1,6 +1,7 @@
 /* The rounds of a tracked branch, sorted by what they measured, so that nothing scans them all. */
 #pragma once
 
+#include "analyzer/failures.h"
 #include "analyzer/pairing.h"
 #include "model/tracking.h"
 
@@ -13,11 +14,11 @@ typedef struct {
     Arena *arena;
     const Spec *spec;
     const Observations *observations;
-    guint seen;            /* rounds */
-    guint history_rounds;  /* those against a reference */
-    DiaryEntry **commits;  /* by cell: against its reference. NULL for a cell of no era */
-    const char **failures; /* by cell: why it could not be measured; or NULL */
-    GPtrArray *checks;     /* DiaryEntry: of steps, the older commit first */
+    guint seen;           /* rounds */
+    guint history_rounds; /* those against a reference */
+    DiaryEntry **commits; /* by cell: against its reference. NULL for a cell of no era */
+    Failures *failures;   /* by cell */
+    GPtrArray *checks;    /* DiaryEntry: of steps, the older commit first */
 } Diary;
 
 /* It lives in `arena`, and is up to date. */
@@ -31,6 +32,9 @@ DiaryEntry *diary_entry_of(const Diary *diary, const Round *round);
 
 /* The direct comparison of two commits, which may have no rounds yet. */
 const DiaryEntry *diary_check(Diary *diary, const Cell *before, const Cell *after);
+
+/* Why a commit cannot be measured; NULL if it may yet be. */
+const char *diary_failure(const Diary *diary, const Cell *cell);
 
 /* Whether a commit has a sound round against its reference. */
 bool diary_has_measured(const Diary *diary, const Cell *cell);

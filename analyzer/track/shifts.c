@@ -1,6 +1,7 @@
 #include "analyzer/track/shifts.h"
 
 #include "analyzer/track/cost_curves.h"
+#include "analyzer/work.h"
 
 #include <math.h>
 
@@ -172,6 +173,8 @@ ShiftStatus shift_status(const Diary *diary, const Shift *shift)
     if (!shift->check)
         return SHIFT_UNCONFIRMED;
     g_autoptr(Pairing) pairing = shift_pairing(diary, shift);
+    if (work_differs(pairing))
+        return SHIFT_DIFFERENT_WORK;
     ShiftStatus status = sign_status(pairing, &g_array_index(shift->signs, Sign, 0));
     if (status == SHIFT_CONFIRMED || !shift->in_speed)
         return status;

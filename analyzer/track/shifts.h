@@ -29,6 +29,11 @@ const GArray *shifts_find(Arena *arena, Diary *diary, const Survey *survey);
 /* Of its check. */
 Pairing *shift_pairing(const Diary *diary, const Shift *shift);
 
-typedef enum { SHIFT_UNCONFIRMED, SHIFT_CONFIRMED, SHIFT_REFUTED } ShiftStatus;
+typedef enum {
+    SHIFT_UNCONFIRMED,
+    SHIFT_CONFIRMED,
+    SHIFT_REFUTED,
+    SHIFT_DIFFERENT_WORK
+} ShiftStatus;
 
 ShiftStatus shift_status(const Diary *diary, const Shift *shift);

@@ -66,8 +66,8 @@ void tracker_free(Tracker *tracker)
 static bool wants_round(Arena *arena, const Diary *diary, const DiaryEntry *entry, Limits limits,
                         RoundRequest *request)
 {
-    if (diary->failures[entry->cells[NEW]->index] ||
-        (diary->failures[entry->cells[BASE]->index] &&
+    if (diary_failure(diary, entry->cells[NEW]) ||
+        (diary_failure(diary, entry->cells[BASE]) &&
          !tracking_is_reference(diary->spec->tracking, (int)entry->cells[BASE]->index)))
         return false;
     GPtrArray *group = arena_list(arena);
@@ -140,7 +140,8 @@ static void ask_for_checks(Tracker *tracker, Arena *arena, GArray *requests)
 
 Search *tracker_search(Arena *arena, const Diary *diary, const Survey *survey, const Shift *shift)
 {
-    if (!shift->check || shift_status(diary, shift) == SHIFT_REFUTED)
+    ShiftStatus status = shift_status(diary, shift);
+    if (!shift->check || status == SHIFT_REFUTED || status == SHIFT_DIFFERENT_WORK)
         return NULL;
     const Cell *const *ends = shift->check->cells;
     g_autoptr(GPtrArray) line = history_line(diary->spec, ends[BASE], ends[NEW]);

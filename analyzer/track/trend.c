@@ -128,7 +128,7 @@ static void add_unmeasured(const Chronicle *chronicle)
         const Cell *cell = era->commits->pdata[i];
         if (!g_hash_table_contains(unseen, cell))
             continue;
-        const char *reason = diary->failures[cell->index];
+        const char *reason = diary_failure(diary, cell);
         if (!reason && diary_has_measured(diary, cell))
             reason = "no transaction succeeded";
         SkippedCommit skipped = {chronicle_commit(chronicle, i),

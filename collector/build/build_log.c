@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#define LOG_HINT "The whole log is"
 #define DETAIL_LINES 15
 
 struct BuildLog {
@@ -87,5 +88,16 @@ bool build_log_run(BuildLog *log, Launch launch, GError **error)
     g_autoptr(GString) said = descriptor_contents(log->fd);
     g_autofree char *detail = lines_that_matter(said->str + CLAMP(start, 0, (off_t)said->len));
     with_detail(error, "%s", detail);
-    return with_hint(error, "The whole log is %s.", log->path);
+    return with_hint(error, LOG_HINT " %s.", log->path);
+}
+
+bool build_log_blames_source(const GError *error)
+{
+    static const char machine_trouble[] =
+        "ended by a signal|Killed|Terminated|No space left|Disk quota exceeded|Cannot allocate "
+        "memory|out of memory|memory exhausted|Resource temporarily unavailable";
+    if (!error_hint(error) || !strstr(error_hint(error), LOG_HINT))
+        return false;
+    g_autofree char *said = g_strjoin("\n", error->message, error_detail(error), NULL);
+    return !g_regex_match_simple(machine_trouble, said, G_REGEX_RAW, 0);
 }

@@ -13,3 +13,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(BuildLog, build_log_close)
 
 /* A failure has the lines that matter as its detail, and the log's path in its hint. */
 bool build_log_run(BuildLog *log, Launch launch, GError **error);
+
+/*
+ * Whether an error is such a failure, and the source's fault: it does not compile, or a patch does
+ * not apply. One that came from a lack of memory or space, or from a signal, might not recur.
+ */
+bool build_log_blames_source(const GError *error);

@@ -109,12 +109,26 @@ static double widest_pct(const Comparison *comparison)
     return ceil(10 * fmax(-pct.low, pct.high)) / 10;
 }
 
+static const char *work_sentences(Arena *arena, const Comparison *comparison)
+{
+    const char *text = "";
+    for (guint i = 0; i < comparison->different_work->len; i++)
+        text =
+            arena_printf(arena, "%s %s", text, (const char *)comparison->different_work->pdata[i]);
+    return text;
+}
+
 static const char *without_a_cause(Arena *arena, const Bisection *bisection)
 {
     const char *ends = ends_phrase(arena, bisection);
     if (bisection->ends_identical)
         return arena_printf(arena, "%s install the very same files, so nothing was measured.",
                             ends);
+    if (bisection->ends_work_differs)
+        return arena_printf(arena,
+                            "%s did different work, so their speeds cannot be compared and no "
+                            "commit was searched for.%s",
+                            ends, work_sentences(arena, bisection->ends));
     if (bisection->status == BISECT_NO_CHANGE && bisection->signal)
         return arena_printf(arena, "%s do not differ in %s, so there is nothing to bisect.", ends,
                             signal_phrase(arena, bisection));
@@ -174,5 +188,13 @@ const char *bisection_sentence(Arena *arena, const Bisection *bisection)
             arena, "%s At %s, %s changes only because work moves between functions.", text,
             document_code(arena, g_array_index(bisection->moves, BisectCommit, i).label),
             signal_phrase(arena, bisection));
+    for (guint i = 0; i < bisection->different_work->len; i++) {
+        const Comparison *across = bisection->different_work->pdata[i];
+        text = arena_printf(
+            arena,
+            "%s %s and %s did different work, so the step between them is blamed on no commit.%s",
+            text, document_code(arena, across->base), document_code(arena, across->new),
+            work_sentences(arena, across));
+    }
     return text;
 }

@@ -39,16 +39,16 @@ static void nothing_but_noise(World *world)
     world->simulation.noise = 0.02;
 }
 
-static void nothing_but_great_noise(World *world)
+static bool is_undecided(const Bisection *bisection)
 {
-    world->simulation.noise = 0.1;
+    return bisection->status == BISECT_UNDECIDED && bisection->steps->len == 0;
 }
 
 TEST(ends_that_do_not_differ_are_not_searched)
 {
     assert_between(count_right(nothing, is_no_change), MOST, SEEDS);
-    assert_between(count_right(nothing_but_noise, is_no_change), 0.85 * SEEDS, SEEDS);
-    assert_int_equal(count_right(nothing_but_great_noise, is_no_change), 0);
+    /* The interval then reaches about two margins. */
+    assert_between(count_right(nothing_but_noise, is_undecided), 0.85 * SEEDS, SEEDS);
 }
 
 static void large_step(World *world)

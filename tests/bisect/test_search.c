@@ -6,6 +6,7 @@
 #include "engine/loop.h"
 #include "model/history.h"
 #include "model/metrics.h"
+#include "reports/content/bisection_wording.h"
 #include "tests/bisect/world.h"
 
 static bool is_41(const Bisection *bisection)
@@ -144,6 +145,70 @@ TEST(rounds_lost_through_no_commits_fault_are_measured_again)
         assert_null(g_array_index(bisection->steps, BisectStep, i).skipped);
 }
 
+/* Each commit between the ends fails twice before it runs. */
+static bool fail_twice(void *failures, const Round *round, GError **error G_GNUC_UNUSED)
+{
+    guint cell = ((const Run *)round->runs->pdata[1])->cell;
+    if (cell < 64 && ((int *)failures)[cell]++ < 2) {
+        ((Round *)round)->discarded = "the server crashed";
+        pairs_printf(round->facts, FACT_FAILED_CELL, "%u", cell);
+        pairs_set(round->facts, FACT_TRANSIENT, "yes");
+    }
+    return true;
+}
+
+static const Bisection *search_with(World *world, LoopHooks hooks)
+{
+    assert_true(loop_run(world->spec, world->observations, world_executor(world), &hooks, NULL));
+    Findings *findings = analyze(world->spec, world->observations);
+    arena_keep(world->spec->arena, findings, (GDestroyNotify)findings_free);
+    return findings->bisection;
+}
+
+TEST(a_commit_whose_failure_passes_is_measured_after_all)
+{
+    g_autoptr(World) world = world_new(64, 1);
+    world_plant(world, 41, world->us[LOCK], 1.5);
+    const Bisection *bisection =
+        search_with(world, (LoopHooks){.keep = fail_twice, .context = (int[64]){0}});
+    assert_true(is_41(bisection));
+    for (guint i = 0; i < bisection->steps->len; i++)
+        assert_null(g_array_index(bisection->steps, BisectStep, i).skipped);
+}
+
+/* Commits from the first of the two numbers to the second deliver ten rows, and others one. */
+static bool count_rows(void *range, const Round *round, GError **error G_GNUC_UNUSED)
+{
+    const guint *bounds = range;
+    for (guint i = 0; i < round->runs->len; i++) {
+        const Run *run = round->runs->pdata[i];
+        Span *span = run->spans->pdata[0];
+        double rows = run->cell >= bounds[0] && run->cell <= bounds[1] ? 10 : 1;
+        span_add(span, METRIC_ROWS_DELIVERED, rows * span_value(span, METRIC_TRANSACTIONS));
+    }
+    return true;
+}
+
+TEST(no_commit_is_blamed_where_the_work_differs)
+{
+    for (guint last = 63; last <= 64; last++)
+        for (int allowed = false; allowed <= true; allowed++) {
+            g_autoptr(World) world = world_new(64, 1);
+            world_plant(world, 41, world->us[LOCK], 1.5);
+            world->spec->allow_different_work = allowed;
+            const Bisection *bisection =
+                search_with(world, (LoopHooks){.keep = count_rows, .context = (guint[]){41, last}});
+            assert_int_equal(bisection->status, allowed ? BISECT_FOUND : BISECT_UNDECIDED);
+            if (allowed)
+                continue;
+            assert_int_equal(bisection->causes->len, 0);
+            assert_int_equal(bisection->steps->len == 0, last == 64);
+            const char *answer = bisection_sentence(world->spec->arena, bisection);
+            assert_contains(answer, "did different work");
+            assert_contains(answer, "Rows delivered per transaction: 1 on base and 10 on new");
+        }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -154,6 +219,8 @@ int main(void)
         cmocka_unit_test(only_fresh_rounds_confirm),
         cmocka_unit_test(a_metric_that_was_never_seen_is_not_called_unchanged),
         cmocka_unit_test(rounds_lost_through_no_commits_fault_are_measured_again),
+        cmocka_unit_test(a_commit_whose_failure_passes_is_measured_after_all),
+        cmocka_unit_test(no_commit_is_blamed_where_the_work_differs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

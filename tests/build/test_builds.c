@@ -1,5 +1,6 @@
 #include "tests/build/fixture.h"
 
+#include "collector/build/build_log.h"
 #include "collector/build/contents.h"
 #include "collector/process/interrupt.h"
 
@@ -102,10 +103,16 @@ TEST(a_failure_shows_its_cause_and_its_log)
     assert_contains(error->message, "could not build it");
     assert_contains(error_detail(error), "main.c:7:");
     assert_contains(error_hint(error), f->cache->root);
+    assert_true(build_log_blames_source(error));
     fixture_compiled(f);
     assert_string_equal(server_says(f, patched(f, "sed -i 's/return 2;/return 3;/' " MAIN_C)),
                         "1 3 8 10");
     assert_string_equal(fixture_compiled(f), "main.c ");
+
+    error = fixture_install_error(
+        f, patched(f, "sed -i '1a cp configure /dev/full || exit' configure"));
+    assert_contains(error_detail(error), "No space left");
+    assert_false(build_log_blames_source(error));
 }
 
 TEST(missing_tools_are_found_before_compiling)

@@ -1,6 +1,7 @@
 #include "tests/support/support.h"
 
 #include "analyzer/analyzer.h"
+#include "analyzer/failures.h"
 #include "model/cluster.h"
 #include "model/metrics.h"
 #include "model/trend.h"
@@ -181,6 +182,48 @@ TEST(a_commit_that_does_not_build_is_skipped_until_it_is_retried)
     assert_true(is_step_of(step(whole, 0), 8, "f5", 1.25));
 }
 
+TEST(a_commit_that_crashes_is_skipped_only_if_it_keeps_doing_so)
+{
+    for (int times = MOST_FAILURES - 1; times <= MOST_FAILURES; times++) {
+        g_autoptr(World) world = world_new(8, 0);
+        const Era *era = world_add_era(world, 0, 0, 4, 1);
+        int crashes[8] = {0};
+        crashes[((const Cell *)era->commits->pdata[2])->index] = times;
+        world->simulation.crashes = crashes;
+        g_autoptr(Findings) findings = track(world);
+        assert_int_equal(findings->trend->skipped->len, times == MOST_FAILURES);
+        assert_int_equal(findings->trend->points->len, times == MOST_FAILURES ? 4 : 5);
+    }
+}
+
+static bool deliver_more_from_8(void *spec, const Round *round, GError **error G_GNUC_UNUSED)
+{
+    for (guint i = 0; i < round->runs->len; i++) {
+        const Run *run = round->runs->pdata[i];
+        const Cell *cell = ((const Spec *)spec)->cells->pdata[run->cell];
+        Span *span = run->spans->pdata[0];
+        span_add(span, METRIC_ROWS_DELIVERED,
+                 (world_number(cell->build.source.commit) >= 8 ? 10 : 1) *
+                     span_value(span, METRIC_TRANSACTIONS));
+    }
+    return true;
+}
+
+TEST(a_jump_at_which_the_work_changes_is_no_step)
+{
+    g_autoptr(World) world = world_new(20, 10);
+    world_add_era(world, 0, 0, 15, 1);
+    world_plant(world, 8, 5, 1.25);
+    world_plant(world, 12, 3, 1.25);
+    assert_true(
+        world_run(world, &(LoopHooks){.keep = deliver_more_from_8, .context = world->spec}, NULL));
+    g_autoptr(Findings) findings = analyze(world->spec, world->observations);
+    assert_int_equal(findings->trend->change_points->len, 1);
+    assert_true(is_step_of(step(findings, 0), 12, "f3", 1.25));
+    assert_contains(findings->warnings->pdata[0], "c7 and c8 do different work");
+    assert_contains(findings->warnings->pdata[0], "1 on base and 10 on new");
+}
+
 TEST(a_reference_that_fails_ends_the_run)
 {
     g_autoptr(World) world = world_new(20, 0);
@@ -299,6 +342,8 @@ int main(void)
         cmocka_unit_test(a_step_between_measured_commits_is_a_range_until_it_is_bisected),
         cmocka_unit_test(a_second_run_adds_only_what_is_new),
         cmocka_unit_test(a_commit_that_does_not_build_is_skipped_until_it_is_retried),
+        cmocka_unit_test(a_commit_that_crashes_is_skipped_only_if_it_keeps_doing_so),
+        cmocka_unit_test(a_jump_at_which_the_work_changes_is_no_step),
         cmocka_unit_test(a_reference_that_fails_ends_the_run),
         cmocka_unit_test(fresh_rounds_refute_a_commit_that_was_unlucky),
         cmocka_unit_test(a_moved_reference_is_no_step_and_keeps_one_scale),
