@@ -19,7 +19,7 @@ static GVariant *call(DriverHandle *handle, DriverMessage request, GVariant *arg
 DriverHandle *driver_handle_new(DriverProcess *process, const Target *target, int threads,
                                 double tick_seconds, GError **error)
 {
-    g_autofree DriverHandle *handle = g_new(DriverHandle, 1);
+    DriverHandle *handle = g_new(DriverHandle, 1);
     *handle = (DriverHandle){.process = process, .target = *target};
     if (process)
         handle->backends = call(handle, DRIVER_NEW,
@@ -29,7 +29,10 @@ DriverHandle *driver_handle_new(DriverProcess *process, const Target *target, in
                                 error);
     else
         handle->driver = driver_new(target, threads, tick_seconds, error);
-    return handle->backends || handle->driver ? g_steal_pointer(&handle) : NULL;
+    if (handle->backends || handle->driver)
+        return handle;
+    g_free(handle);
+    return NULL;
 }
 
 void driver_handle_free(DriverHandle *handle)

@@ -36,7 +36,7 @@ static const char *const *environment_for(Arena *arena, const char *directory)
     const char *path = g_getenv("LD_LIBRARY_PATH");
     const char *patience = g_getenv("TPSDIFF_PATIENCE");
     const char *const entries[] = {
-        "LD_PRELOAD=./" LIBPQ_FILE,
+        arena_printf(arena, "LD_PRELOAD=./%s", LIBPQ_FILE),
         arena_printf(arena, "LD_LIBRARY_PATH=%s:%s:%s", path && *path ? path : system, system,
                      directory),
         /* AddressSanitizer, in either program or library, otherwise insists on coming first. */
@@ -63,10 +63,10 @@ DriverProcess *driver_process_new(Guardian *guardian, const Install *install, co
         return NULL;
     }
     g_auto(Descriptor) theirs = ends[1];
-    g_autoptr(DriverProcess) process = g_new(DriverProcess, 1);
-    *process = (DriverProcess){.libpq = libpq_path(install),
+    DriverProcess unstarted = {.libpq = libpq_path(install),
                                .socket = ends[0],
                                .errors = memfd_create("errors", MFD_CLOEXEC)};
+    g_autoptr(DriverProcess) process = g_memdup2(&unstarted, sizeof unstarted);
     g_autoptr(Arena) arena = arena_new();
     g_autofree char *directory = g_path_get_dirname(process->libpq);
     Launch launch = {.argv = ARGV(PROGRAM, DRIVER_PROCESS_COMMAND, process->libpq),
