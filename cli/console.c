@@ -1,6 +1,7 @@
 #include "cli/console.h"
 
 #include "collector/process/interrupt.h"
+#include "model/secrets.h"
 #include "model/text.h"
 
 #include <fcntl.h>
@@ -12,6 +13,30 @@
 
 static atomic_bool status_showing;
 
+/* Its own copy of what secrets_hide needs, since errors are shown after the study has gone. */
+static Spec *secrets_known;
+
+void console_hide_secrets(const Spec *spec)
+{
+    Spec *known = spec_new();
+    for (guint i = 0; i < spec->secrets->len; i++) {
+        Secret *secret = arena_make(known->arena, Secret);
+        secret->value =
+            arena_string(known->arena, ((const Secret *)spec->secrets->pdata[i])->value);
+        g_ptr_array_add(known->secrets, secret);
+    }
+    spec_free(secrets_known);
+    secrets_known = known;
+}
+
+static char *concealed(const char *text)
+{
+    if (!secrets_known)
+        return g_strdup(text);
+    g_autofree char *partly = secrets_hide(secrets_known, NULL, text);
+    return secrets_hide_inherited(partly);
+}
+
 void console_clear_status(void)
 {
     if (atomic_exchange(&status_showing, false))
@@ -21,7 +46,8 @@ void console_clear_status(void)
 static void print_lines(const char *first_prefix, const char *prefix, const char *text)
 {
     console_clear_status();
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    g_autofree char *shown = concealed(text);
+    g_auto(GStrv) lines = g_strsplit(shown, "\n", -1);
     for (char **line = lines; *line; line++) {
         g_autofree char *printable = text_printable(*line);
         fprintf(stderr, "%s%s\n", line == lines ? first_prefix : prefix, printable);
@@ -67,7 +93,8 @@ void console_status(const char *format, ...)
         return;
     }
     /* A line that wrapped could not be replaced. */
-    g_autofree char *printable = text_printable(text);
+    g_autofree char *shown = concealed(text);
+    g_autofree char *printable = text_printable(shown);
     g_autofree char *fitted =
         g_utf8_substring(printable, 0, MIN(g_utf8_strlen(printable, -1), window.ws_col - 1));
     fprintf(stderr, "\r\033[K%s", fitted);

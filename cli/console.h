@@ -1,6 +1,8 @@
 /* Standard error: progress, warnings and errors. Text from elsewhere cannot drive the terminal. */
 #pragma once
 
+#include "model/spec.h"
+
 #include <glib.h>
 #include <stdbool.h>
 
@@ -16,3 +18,6 @@ void console_error(const GError *error);
 
 /* Reads the answer from standard input. */
 bool console_confirm(const char *question);
+
+/* From now on, since logs are passed around too. What is to be confirmed must be shown before. */
+void console_hide_secrets(const Spec *spec);

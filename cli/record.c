@@ -1,12 +1,11 @@
-#include "analyzer/analyzer.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/pgbench_levels.h"
 #include "cli/study.h"
-#include "collector/probes/attached/secrets.h"
 #include "collector/process/interrupt.h"
 #include "engine/attached/attached.h"
 #include "engine/loop.h"
+#include "model/secrets.h"
 
 #define SHORTEST_SECONDS 0.01
 #define LONGEST_SECONDS 86400
@@ -32,11 +31,6 @@ static const Option result_option[] = {
     {"output", 'o', "RESULT", "Keep the recording here (default: a new file)"},
     {0},
 };
-
-static const char *without_secrets(Arena *arena, const char *const *words, guint count)
-{
-    return arena_keep(arena, secrets_hide_in_words(words, count), g_free);
-}
 
 static bool read_request(const Arguments *arguments, AttachRequest *request, GError **error)
 {
@@ -64,18 +58,17 @@ static bool read_request(const Arguments *arguments, AttachRequest *request, GEr
 static bool read_spec(const Arguments *arguments, Study *study, GError **error)
 {
     Spec *spec = study_begin(study, arguments);
-    g_auto(GStrv) typed = NULL;
-    int count = 0;
-    g_shell_parse_argv(arguments->command_line, &count, &typed, NULL);
-    spec->command_line = without_secrets(spec->arena, (const char *const *)typed, count);
     spec->strategy = STRATEGY_RECORD;
     spec->limits.rounds = 1;
 
     const GPtrArray *words = arguments->words;
     Cell *cell = spec_add_cell(spec);
     cell->workload.label =
-        words->len > 0 ? without_secrets(spec->arena, (const char *const *)words->pdata, words->len)
-                       : "its own load";
+        words->len > 0
+            ? arena_keep(spec->arena,
+                         secrets_hide_in_words(spec, (const char *const *)words->pdata, words->len),
+                         g_free)
+            : "its own load";
     pgbench_levels(words, cell->levels);
     GPtrArray *group = arena_list(spec->arena);
     g_ptr_array_add(group, cell);
@@ -139,7 +132,7 @@ static bool record(const Arguments *arguments, GError **error)
     }
     if (rounds->len == 0)
         return false;
-    g_autoptr(Findings) findings = analyze(study.spec, study.observations);
+    g_autoptr(Findings) findings = study_analyze(&study);
     return outputs_write(&study.outputs, findings, done ? error : NULL) && done;
 }
 

@@ -5,10 +5,12 @@
 #include "cli/disclosure.h"
 #include "cli/experiment/checks.h"
 #include "cli/method_options.h"
+#include "cli/piped_init.h"
 #include "cli/study.h"
 #include "cli/verdict_options.h"
 #include "engine/slurm/slurm.h"
 #include "model/cluster.h"
+#include "model/concealment.h"
 
 static const Option resume_options[] = {
     {"yes", 'y', NULL, "Do not ask before running what the result says"},
@@ -109,8 +111,11 @@ static bool resume(const Arguments *arguments, GError **error)
         return go_on(&study, error);
     }
     outputs_name(arguments->arena, &study.outputs, NULL);
-    return confirm(arguments, study.spec, error) &&
-           (!changed || store_update_spec(study.store, study.spec, error)) && go_on(&study, error);
+    if (!conceal_read_secrets(study.spec, error) ||
+        !piped_init_read(arguments, study.spec, error) || !confirm(arguments, study.spec, error))
+        return false;
+    conceal_undo(study.spec);
+    return (!changed || store_update_spec(study.store, study.spec, error)) && go_on(&study, error);
 }
 
 const Subcommand resume_command = {
@@ -122,7 +127,7 @@ const Subcommand resume_command = {
                 "Examples:\n"
                 "  tpsdiff resume v3-0001.tpsdiff\n"
                 "  tpsdiff resume v3-0001.tpsdiff --rounds 60 --yes",
-    .options = (const Option *const[]){resume_options, limit_options, place_options,
-                                       verdict_options, output_options, NULL},
+    .options = (const Option *const[]){resume_options, piped_init_options, limit_options,
+                                       place_options, verdict_options, output_options, NULL},
     .run = resume,
 };

@@ -10,6 +10,7 @@
 #include "engine/local.h"
 #include "engine/loop.h"
 #include "engine/slurm/slurm.h"
+#include "model/concealment.h"
 #include "model/text.h"
 
 #include <unistd.h>
@@ -134,9 +135,15 @@ static bool measure(Study *study, GError **error)
     return false;
 }
 
-static bool answer(const Study *study, const Outputs *outputs, GError **error)
+Findings *study_analyze(Study *study)
 {
-    g_autoptr(Findings) findings = analyze(study->spec, study->observations);
+    conceal_spec(study->spec);
+    return analyze(study->spec, study->observations);
+}
+
+static bool answer(Study *study, const Outputs *outputs, GError **error)
+{
+    g_autoptr(Findings) findings = study_analyze(study);
     return outputs_write(outputs, findings, error) && gate_enforce(findings, error);
 }
 
@@ -149,6 +156,11 @@ bool study_has_jobs(const Study *study)
 bool study_run(Study *study, GError **error)
 {
     guint earlier = study->observations->rounds->len;
+    conceal_prepare(study->spec);
+    console_hide_secrets(study->spec);
+    /* Those of an older result may hold some. */
+    for (guint i = 0; i < earlier; i++)
+        conceal_round(study->spec, study->observations->rounds->pdata[i]);
     bool is_over = strategy_is_done(study->spec, study->observations) && !study_has_jobs(study);
     if (is_over || measure(study, error))
         return answer(study, &study->outputs, error);

@@ -32,6 +32,9 @@ void study_release(Study *study);
 /* Stores the rounds that are not stored yet. */
 bool study_store_rounds(Study *study, GError **error);
 
+/* Takes the secrets out of the Spec first, so nothing can be measured afterwards. */
+Findings *study_analyze(Study *study);
+
 /* Reports the finished rounds even if it fails or is interrupted. */
 bool study_run(Study *study, GError **error);
 

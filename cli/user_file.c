@@ -1,6 +1,7 @@
 #include "cli/user_file.h"
 
 #include "collector/process/files.h"
+#include "model/secrets.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,6 +10,7 @@
 
 #define MOST_MEGABYTES 128
 #define KEPT_INIT_BYTES (1 << 20)
+#define KEPT_INIT_SECRETS 8
 
 static bool unreadable(const char *path, GError **error)
 {
@@ -86,9 +88,7 @@ static bool check_plain(const char *path, const Blob *text, GError **error)
 static InitFile *init_file_new(Arena *arena, const char *path, const Blob *text, const Blob *kept)
 {
     InitFile *file = arena_make(arena, InitFile);
-    char *digest =
-        g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)text->data, text->size);
-    *file = (InitFile){path, arena_keep(arena, digest, g_free), kept};
+    *file = (InitFile){.path = path, .digest = blob_digest(arena, text), .content = kept};
     return file;
 }
 
@@ -97,6 +97,13 @@ InitFile *user_text_as_init(Arena *arena, const char *name, const char *sql, Blo
     const Blob *content = blob_new(arena, name, sql, strlen(sql));
     *text = *content;
     return init_file_new(arena, content->name, text, content);
+}
+
+/* Whether a later process would find something else under this name. */
+static bool is_piped(const char *path)
+{
+    return g_regex_match_simple("^(-$|/dev/(stdin$|fd/)|/proc/)", path, G_REGEX_RAW, 0) ||
+           !g_file_test(path, G_FILE_TEST_IS_REGULAR);
 }
 
 InitFile *user_file_read_init(Arena *arena, const char *path, Blob *text, GError **error)
@@ -113,5 +120,11 @@ InitFile *user_file_read_init(Arena *arena, const char *path, Blob *text, GError
     }
     if (!check_plain(path, text, error))
         return NULL;
-    return init_file_new(arena, user_file_absolute(arena, path), text, content);
+    bool piped = is_piped(path);
+    /* Nobody could give so many again to resume the run, so the file is left where it is. */
+    if (content && !piped && secrets_count(content->data) > KEPT_INIT_SECRETS)
+        content = NULL;
+    InitFile *file = init_file_new(arena, user_file_absolute(arena, path), text, content);
+    file->piped = piped;
+    return file;
 }

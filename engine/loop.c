@@ -1,5 +1,6 @@
 #include "engine/loop.h"
 
+#include "model/concealment.h"
 #include "model/metrics.h"
 
 typedef struct {
@@ -13,6 +14,7 @@ typedef struct {
 
 static bool keep(Loop *loop, Round *round, GError **error)
 {
+    conceal_round(loop->spec, round);
     g_ptr_array_add(loop->observations->rounds, round);
     strategy_thin(loop->strategy, round);
     loop->cannot_keep = loop->hooks->keep && !loop->hooks->keep(loop->hooks->context, round, error);

@@ -31,6 +31,7 @@ Spec *spec_new(void)
     spec->cells = arena_list(arena);
     spec->groups = arena_list(arena);
     spec->notes = arena_list(arena);
+    spec->secrets = arena_list(arena);
     return spec;
 }
 
@@ -93,6 +94,14 @@ Blob *blob_new(Arena *arena, const char *name, const char *data, size_t size)
     Blob *blob = arena_make(arena, Blob);
     *blob = (Blob){arena_string(arena, name), copy, size};
     return blob;
+}
+
+const char *blob_digest(Arena *arena, const Blob *blob)
+{
+    return arena_keep(
+        arena,
+        g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)blob->data, blob->size),
+        g_free);
 }
 
 ScriptSpec *script_of_text(Arena *arena, const char *name, const char *text)

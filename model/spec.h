@@ -48,6 +48,7 @@ typedef struct {
     const char *path;    /* absolute */
     const char *digest;  /* SHA-256 of its bytes, in hex */
     const Blob *content; /* NULL if it was too large; then `path` must still have that digest */
+    bool piped;          /* it came through a pipe, so a result keeps only its digest */
 } InitFile;
 
 typedef enum { PARTITION_RANGE, PARTITION_HASH } PartitionMethod;
@@ -119,6 +120,12 @@ typedef enum {
 
 typedef enum { LAYOUTS_VARIED, LAYOUTS_FIXED } Layouts;
 
+/* A password or the like. A result holds a mark in its place: see secrets.h. */
+typedef struct {
+    const char *value; /* NULL unless this process was given it */
+    const char *check; /* a few salted bits, which tell most other values from it */
+} Secret;
+
 typedef enum { MODE_AUTO, MODE_SLICED, MODE_SERIAL } Mode;
 
 typedef struct {
@@ -149,7 +156,8 @@ typedef struct {
     bool separate_data;      /* each build runs its own initdb even if one would do */
     const char *server_cpus; /* a list such as "2-5,8"; NULL lets the machine's shape decide */
     const char *client_cpus;
-    GPtrArray *notes; /* sentences on what was chosen for the user */
+    GPtrArray *notes;   /* sentences on what was chosen for the user */
+    GPtrArray *secrets; /* Secret, in the order of their marks */
 } Spec;
 
 Spec *spec_new(void);
@@ -163,6 +171,7 @@ Cell *spec_add_cell_like(Spec *spec, const Cell *model);
 
 Workload workload_default(Arena *arena);
 Blob *blob_new(Arena *arena, const char *name, const char *data, size_t size);
+const char *blob_digest(Arena *arena, const Blob *blob); /* SHA-256, in hex */
 ScriptSpec *script_of_text(Arena *arena, const char *name, const char *text);
 BuildSpec build_spec_empty(Arena *arena);
 

@@ -5,11 +5,21 @@
 
 #include <stdlib.h>
 
-static const char *const incidental_to_specs[] = {
-    "command_line", "title",   "notes",       "limits",      "margin_pct",           "gate_pct",
-    "extended",     "cluster", "server_cpus", "client_cpus", "allow_different_work", NULL};
-static const char *const incidental_to_cells[] = {"label",    "path",    "directory",
-                                                  "data_dir", "wal_dir", NULL};
+static const char *const incidental_to_specs[] = {"command_line",
+                                                  "title",
+                                                  "notes",
+                                                  "limits",
+                                                  "margin_pct",
+                                                  "gate_pct",
+                                                  "extended",
+                                                  "cluster",
+                                                  "server_cpus",
+                                                  "client_cpus",
+                                                  "allow_different_work",
+                                                  "secrets",
+                                                  NULL};
+static const char *const incidental_to_cells[] = {"label",   "path",  "directory", "data_dir",
+                                                  "wal_dir", "piped", "content",   NULL};
 
 static const char *first_difference(json_t *one, json_t *other, const char *name,
                                     const char *const *incidental)

@@ -40,6 +40,7 @@ static const Field init_fields[] = {
     {AT(InitFile, path), FIELD_TEXT},
     {AT(InitFile, digest), FIELD_TEXT},
     {AT(InitFile, content), FIELD_BLOB, .optional = true},
+    {AT(InitFile, piped), FIELD_BOOL},
     {0},
 };
 static const Shape init_shape = {sizeof(InitFile), init_fields, NULL};
@@ -109,6 +110,13 @@ static const Field limits_fields[] = {
 };
 static const Shape limits_shape = {sizeof(Limits), limits_fields, NULL};
 
+static const Field secret_fields[] = {
+    {AT(Secret, check), FIELD_TEXT},
+    {0},
+};
+static const Shape secret_shape = {sizeof(Secret), secret_fields, NULL};
+static const Field a_secret = {.type = FIELD_RECORD, .shape = &secret_shape};
+
 static const char *spec_complaint(const void *object)
 {
     const GPtrArray *groups = ((const Spec *)object)->groups;
@@ -150,6 +158,7 @@ static const Field spec_fields[] = {
     {AT(Spec, server_cpus), FIELD_TEXT, .optional = true},
     {AT(Spec, client_cpus), FIELD_TEXT, .optional = true},
     {AT(Spec, notes), FIELD_LIST, .item = &a_text},
+    {AT(Spec, secrets), FIELD_LIST, .item = &a_secret},
     {0},
 };
 const Shape spec_shape = {sizeof(Spec), spec_fields, spec_complaint};

@@ -1,5 +1,6 @@
 #include "store/store.h"
 
+#include "model/concealment.h"
 #include "model/text.h"
 #include "store/format.h"
 #include "store/reader.h"
@@ -155,6 +156,12 @@ static bool fill(Reader reader, Spec **spec, GError **error)
         return false;
     if (unknown && reader.ids)
         return fail_unknown_key(db->path, unknown, error);
+    /* An older result may hold secrets. Only one who adds rounds has a use for them. */
+    if (!reader.ids) {
+        conceal_spec(study);
+        for (guint i = 0; i < reader.observations->rounds->len; i++)
+            conceal_round(study, reader.observations->rounds->pdata[i]);
+    }
     *spec = g_steal_pointer(&study);
     return true;
 }

@@ -1,5 +1,6 @@
 #include "store/study.h"
 
+#include "model/concealment.h"
 #include "store/field.h"
 #include "store/format.h"
 #include "store/rows.h"
@@ -20,8 +21,10 @@ static void write_cell(Database *db, const Cell *cell)
     }
 }
 
-void study_write(Database *db, const Spec *spec)
+void study_write(Database *db, const Spec *whole)
 {
+    g_autoptr(Arena) scratch = arena_new();
+    const Spec *spec = conceal_copy(scratch, whole);
     database_script(db, "DELETE FROM study; DELETE FROM cell; DELETE FROM level");
     g_autofree char *json = field_encode(db, &spec_shape, spec);
     database_insert(

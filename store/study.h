@@ -4,8 +4,9 @@
 #include "model/spec.h"
 #include "store/database.h"
 
-/* Replaces the stored Spec, and refuses one that could not be read back. */
-void study_write(Database *db, const Spec *spec);
+/* Replaces the stored Spec with this one, less its secrets, and refuses one that could not be read
+ * back. */
+void study_write(Database *db, const Spec *whole);
 
 /* Sets `unknown` to a key that this release does not know, or NULL. Check `db` before any use. */
 Spec *study_read(Database *db, const char **unknown);

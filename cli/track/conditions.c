@@ -1,9 +1,15 @@
 /* The names and values are stored: a change in how one is spelled ends every history's era. */
 #include "cli/track/conditions.h"
 
+#include "collector/build/snapshot.h"
 #include "collector/build/toolchain.h"
 #include "collector/probes/machine.h"
 #include "model/cluster.h"
+#include "model/concealment.h"
+#include "model/secrets.h"
+
+/* Raise it when a release measures in a way that changes figures. */
+#define METHOD_EDITION 2
 
 static Key add_words(Key key, const GPtrArray *words)
 {
@@ -43,21 +49,45 @@ static Key workload_key(const Workload *load)
     for (guint i = 0; i < data->init->len; i++)
         key = key_add_text(key, ((const InitFile *)data->init->pdata[i])->digest);
     key = add_scripts(add_scripts(key, load->scripts), load->background);
+    if (load->command || data->command)
+        key = key_add_text(key, load->directory);
     return add_pairs(key, load->variables);
 }
 
 static Key server_key(const Cell *model)
 {
-    Key key = add_words(add_pairs(0, model->settings), model->initdb);
+    Key key =
+        add_words(add_pairs(add_pairs(0, model->settings), model->environment), model->initdb);
     return key_add_text(key_add_text(key, model->data_dir), model->wal_dir);
 }
 
-static Key build_key(const BuildSpec *build, const Toolchain *toolchain)
+static Key build_key(const Spec *spec, const BuildSpec *build, const Toolchain *toolchain)
 {
-    Key key = add_words(key_add_text(0, toolchain->cflags), toolchain->options);
+    Key key = add_words(add_words(0, build->cflags), build->configure);
+    for (guint i = 0; i < toolchain->options->len; i++) {
+        g_autofree char *option = secrets_hide(spec, NULL, toolchain->options->pdata[i]);
+        key = key_add_text(key, option);
+    }
     for (guint i = 0; i < build->patches->len; i++)
         key = key_add_text(key, ((const Blob *)build->patches->pdata[i])->data);
     return add_words(key, build->extensions);
+}
+
+/* The user's own extensions are part of every build, and are not in the branch's commits. */
+static bool add_extension_sources(const Cache *cache, const GPtrArray *extensions, Key *key,
+                                  GError **error)
+{
+    for (guint i = 0; i < extensions->len; i++) {
+        if (!g_path_is_absolute(extensions->pdata[i]))
+            continue;
+        g_autoptr(Trees) trees = trees_open(cache, error);
+        const char *tree =
+            trees ? snapshot_directory(trees, extensions->pdata[i], NULL, error) : NULL;
+        if (!tree)
+            return false;
+        *key = key_add_text(*key, tree);
+    }
+    return true;
 }
 
 static Key method_key(const Spec *spec)
@@ -80,8 +110,11 @@ static int by_text(const void *a, const void *b)
     return g_strcmp0(*(const char *const *)a, *(const char *const *)b);
 }
 
-static const char *list_settings(Arena *arena, const Pairs *settings)
+static const char *list_settings(Arena *arena, const Cell *model)
 {
+    Pairs *settings = pairs_new(arena);
+    pairs_set_all(settings, model->settings);
+    pairs_set_all(settings, model->environment);
     g_autoptr(GPtrArray) words = g_ptr_array_new();
     for (guint i = 0; i < settings->count; i++) {
         Pair pair = settings->items[i];
@@ -105,19 +138,25 @@ static void add_machine(Pairs *conditions)
             pairs_set(conditions, facts[i], pairs_get(machine->facts, facts[i]));
 }
 
-Pairs *conditions_find(const Cache *cache, const Spec *spec, const Cell *model, GError **error)
+Pairs *conditions_find(const Cache *cache, const Spec *spec, const Cell *whole, GError **error)
 {
     Arena *arena = spec->arena;
-    const Toolchain *toolchain = toolchain_find(cache, arena, &model->build, error);
-    if (!toolchain)
+    /* A key would confirm a guess at a secret. Another secret has another mark, which will do. */
+    Cell concealed = conceal_cell(spec, whole);
+    const Cell *model = &concealed;
+    const Toolchain *toolchain = toolchain_find(cache, arena, &whole->build, error);
+    Key build = build_key(spec, &model->build, toolchain);
+    if (!toolchain || !add_extension_sources(cache, model->build.extensions, &build, error))
         return NULL;
     Pairs *conditions = pairs_new(arena);
     set_keyed(conditions, "workload", model->workload.label, workload_key(&model->workload));
-    set_keyed(conditions, "server settings", list_settings(arena, model->settings),
-              server_key(model));
-    set_keyed(conditions, "build options", toolchain->cflags, build_key(&model->build, toolchain));
-    set_keyed(conditions, "method", arena_printf(arena, "rounds of %g s", spec->round_seconds),
-              method_key(spec));
+    set_keyed(conditions, "server settings", list_settings(arena, model), server_key(model));
+    set_keyed(conditions, "build options",
+              arena_keep(arena, secrets_hide(spec, NULL, toolchain->cflags), g_free), build);
+    set_keyed(
+        conditions, "method",
+        arena_printf(arena, "edition %d, rounds of %g s", METHOD_EDITION, spec->round_seconds),
+        method_key(spec));
     pairs_set(conditions, "compiler", toolchain->version);
     if (spec->cluster)
         pairs_printf(conditions, "cluster", "Slurm, partition %s",

@@ -3,5 +3,5 @@
 #include "collector/process/cache.h"
 #include "model/spec.h"
 
-/* All but the reference. The Spec must have its method; `model` is what cells are copied from. */
-Pairs *conditions_find(const Cache *cache, const Spec *spec, const Cell *model, GError **error);
+/* All but the reference. The Spec must have its method; `whole` is what cells are copied from. */
+Pairs *conditions_find(const Cache *cache, const Spec *spec, const Cell *whole, GError **error);

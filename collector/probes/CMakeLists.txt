@@ -1,7 +1,6 @@
 add_library(probes STATIC
   attached/activity.c
   attached/postmaster.c
-  attached/secrets.c
   attached/session.c
   attached/traffic.c
   claim.c

@@ -2,6 +2,7 @@
 
 #include "collector/process/child.h"
 #include "engine/slurm/order.h"
+#include "model/concealment.h"
 
 #include <unistd.h>
 
@@ -21,9 +22,11 @@ static const char *const unwanted_variables[] = {
     "SQUEUE_", "SCANCEL_", "SBATCH_WAIT", "SBATCH_ARRAY", "SBATCH_CLUSTERS", "SLURM_RESTART_COUNT",
     NULL};
 
-static GStrv environment_changes(void)
+static GStrv environment_changes(GStrv additions)
 {
     g_autoptr(GStrvBuilder) changes = g_strv_builder_new();
+    if (additions)
+        g_strv_builder_addv(changes, (const char **)additions);
     g_auto(GStrv) names = g_listenv();
     for (char **name = names; *name; name++)
         for (const char *const *prefix = unwanted_variables; *prefix; prefix++)
@@ -39,9 +42,9 @@ static GStrv environment_changes(void)
 }
 
 /* An sbatch that was cut short might submit its job after we had cancelled it. */
-static GString *run(Guardian *guardian, const char *const *argv, GError **error)
+static GString *run(Guardian *guardian, const char *const *argv, GStrv additions, GError **error)
 {
-    g_auto(GStrv) changes = environment_changes();
+    g_auto(GStrv) changes = environment_changes(additions);
     Launch launch = {.argv = argv,
                      .as_invoker = true,
                      .environment = (const char *const *)changes,
@@ -56,9 +59,10 @@ static void add_option(GStrvBuilder *words, const char *option, const char *valu
         g_strv_builder_add(words, word);
 }
 
-char *slurm_submit(Guardian *guardian, const Cluster *cluster, const char *name,
-                   const char *directory, GError **error)
+char *slurm_submit(Guardian *guardian, const Spec *spec, const char *name, const char *directory,
+                   GError **error)
 {
+    const Cluster *cluster = spec->cluster;
     g_autofree char *script = g_build_filename(directory, "script", NULL);
     g_autofree char *program = g_file_read_link("/proc/self/exe", error);
     if (!program || !g_file_set_contents(script, SCRIPT, -1, error))
@@ -75,7 +79,8 @@ char *slurm_submit(Guardian *guardian, const Cluster *cluster, const char *name,
     add_option(words, "--time", cluster->time_limit);
     g_strv_builder_add_many(words, script, program, directory, NULL);
     g_auto(GStrv) argv = g_strv_builder_end(words);
-    g_autoptr(GString) said = run(guardian, (const char *const *)argv, error);
+    g_auto(GStrv) secrets = conceal_export_secrets(spec);
+    g_autoptr(GString) said = run(guardian, (const char *const *)argv, secrets, error);
     return said ? g_strndup(said->str, strcspn(said->str, ";\n")) : NULL;
 }
 
@@ -85,7 +90,7 @@ GArray *slurm_list(Guardian *guardian, Arena *arena, const char *names, GError *
         guardian,
         ARGV("squeue", "--noheader", "--all", "--states=all", "--format=%j|%i|%T|%r",
              arena_printf(arena, "--user=%u", getuid()), arena_printf(arena, "--name=%s", names)),
-        error);
+        NULL, error);
     if (!said)
         return NULL;
     GArray *queue = arena_array(arena, sizeof(QueueEntry));
@@ -105,6 +110,6 @@ bool slurm_cancel(Guardian *guardian, const char *name, GError **error)
 {
     g_autofree char *user = g_strdup_printf("--user=%u", getuid());
     g_autofree char *named = g_strconcat("--name=", name, NULL);
-    g_autoptr(GString) said = run(guardian, ARGV("scancel", "--quiet", user, named), error);
+    g_autoptr(GString) said = run(guardian, ARGV("scancel", "--quiet", user, named), NULL, error);
     return said != NULL;
 }

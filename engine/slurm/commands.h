@@ -4,12 +4,13 @@
 #include "collector/process/guardian.h"
 #include "model/cluster.h"
 #include "model/pairs.h"
+#include "model/spec.h"
 
 #define SLURM_JOB_COMMAND "slurm-job"
 
 /* Has a node run this program on the directory. Returns the job's id, for people. */
-char *slurm_submit(Guardian *guardian, const Cluster *cluster, const char *name,
-                   const char *directory, GError **error);
+char *slurm_submit(Guardian *guardian, const Spec *spec, const char *name, const char *directory,
+                   GError **error);
 
 typedef struct {
     const char *name;

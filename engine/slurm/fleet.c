@@ -62,7 +62,7 @@ Job *fleet_submit(Fleet *fleet, const RoundRequest *request, int rounds, GError 
     if (!job)
         return NULL;
     g_autofree char *id =
-        slurm_submit(fleet->guardian, fleet->spec->cluster, job->name, job->directory, error);
+        slurm_submit(fleet->guardian, fleet->spec, job->name, job->directory, error);
     if (!id) {
         /* An sbatch that timed out may have been heard all the same. */
         slurm_cancel(fleet->guardian, job->name, NULL);

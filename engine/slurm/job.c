@@ -49,6 +49,7 @@ Job *job_create(const char *parent, const Spec *spec, const RoundRequest *reques
     if (request->previous)
         g_ptr_array_add(earlier, (void *)request->previous);
     if (order_write(&job->order, job->directory, error) &&
+        order_write_piped(job->cells, job->directory, error) &&
         store_write(arena_printf(job->arena, "%s/" ORDER_STUDY, job->directory), spec, earlier,
                     false, error))
         return g_steal_pointer(&job);

@@ -87,6 +87,51 @@ GPtrArray *order_cells(Arena *arena, const Order *order, const Spec *spec)
     return cells;
 }
 
+static GPtrArray *piped_files(Arena *arena, const GPtrArray *cells)
+{
+    GPtrArray *piped = arena_list(arena);
+    for (guint i = 0; i < cells->len; i++) {
+        const GPtrArray *files = ((const Cell *)cells->pdata[i])->workload.data.init;
+        for (guint j = 0; j < files->len; j++)
+            if (((const InitFile *)files->pdata[j])->piped)
+                g_ptr_array_add(piped, files->pdata[j]);
+    }
+    return piped;
+}
+
+static const char *piped_path(Arena *arena, const char *directory, const InitFile *file)
+{
+    return arena_printf(arena, "%s/init-%016" G_GINT64_MODIFIER "x.sql", directory,
+                        key_add_text(0, file->digest));
+}
+
+bool order_write_piped(const GPtrArray *cells, const char *directory, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    const GPtrArray *files = piped_files(arena, cells);
+    for (guint i = 0; i < files->len; i++) {
+        const InitFile *file = files->pdata[i];
+        const char *path = piped_path(arena, directory, file);
+        if (file->content && !g_file_test(path, G_FILE_TEST_EXISTS) &&
+            !g_file_set_contents_full(path, file->content->data, (gssize)file->content->size,
+                                      G_FILE_SET_CONTENTS_CONSISTENT, 0600, error))
+            return false;
+    }
+    return true;
+}
+
+void order_find_piped(Arena *arena, const GPtrArray *cells, const char *directory)
+{
+    const GPtrArray *files = piped_files(arena, cells);
+    for (guint i = 0; i < files->len; i++) {
+        InitFile *file = files->pdata[i];
+        g_autofree char *text = NULL;
+        gsize size = 0;
+        if (g_file_get_contents(piped_path(arena, directory, file), &text, &size, NULL))
+            file->content = blob_new(arena, "stdin", text, size);
+    }
+}
+
 const char *order_round_file(Arena *arena, int position)
 {
     return arena_printf(arena, "round-%d.tpsdiff", position);

@@ -29,6 +29,10 @@ bool order_read(Arena *arena, const char *directory, Order *order, GError **erro
 /* Its cells; or NULL if it is not of this study. */
 GPtrArray *order_cells(Arena *arena, const Order *order, const Spec *spec);
 
+/* A result leaves out SQL that came through a pipe, so the job's directory has a private copy. */
+bool order_write_piped(const GPtrArray *cells, const char *directory, GError **error);
+void order_find_piped(Arena *arena, const GPtrArray *cells, const char *directory);
+
 /* The file that holds its round of this position. It appears whole. */
 const char *order_round_file(Arena *arena, int position);
 

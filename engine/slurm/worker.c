@@ -6,6 +6,7 @@
 #include "engine/local.h"
 #include "engine/slurm/order.h"
 #include "model/builds.h"
+#include "model/concealment.h"
 #include "model/machines.h"
 #include "model/metrics.h"
 #include "store/store.h"
@@ -53,6 +54,7 @@ static bool publish(Worker *worker, guint first, int position, GError **error)
     for (guint i = first; i < worker->observations->rounds->len; i++) {
         Round *round = worker->observations->rounds->pdata[i];
         round->machine = worker->node;
+        conceal_round(worker->spec, round);
         if (worker->order.purpose)
             pairs_set(round->facts, FACT_PURPOSE, worker->order.purpose);
         for (guint j = 0; j < worker->cut_short->len; j++)
@@ -176,8 +178,9 @@ bool worker_run(const Cache *cache, const char *directory, GError **error)
     g_autoptr(Observations) observations = NULL;
     Order order;
     if (!store_read(study, &spec, &observations, error) ||
-        !order_read(spec->arena, directory, &order, error))
+        !order_read(spec->arena, directory, &order, error) || !conceal_read_secrets(spec, error))
         return false;
+    conceal_undo(spec);
     Worker worker = {.cache = cache,
                      .directory = directory,
                      .spec = spec,
@@ -190,5 +193,6 @@ bool worker_run(const Cache *cache, const char *directory, GError **error)
         g_ptr_array_add(worker.cut_short, "REQUEUED");
     if (!worker.cells)
         return fail(error, "the order in %s is of another study", directory);
+    order_find_piped(spec->arena, worker.cells, directory);
     return order.rounds > 0 ? measure(&worker, error) : build(&worker, error);
 }

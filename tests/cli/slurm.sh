@@ -172,4 +172,13 @@ test_jobs_that_come_to_nothing_end_the_run() {
     says "3 jobs in a row came to nothing"
 }
 
+test_a_job_gets_secrets_and_piped_sql() {
+    # shellcheck disable=SC2016
+    expect 0 compare "$postgres" --init - --set fsync=off -T 0.05 --rounds 1 "${slurm[@]}" -o r.tpsdiff \
+        --command 'export TOKEN=sesame; echo "$TOKEN $(psql -Atc "TABLE t")" >>seen' \
+        <<<'CREATE TABLE t AS SELECT 42'
+    [ "$(sort -u seen)" = "sesame 42" ] || fail "the command saw $(sort -u seen)"
+    ! grep -a sesame r.tpsdiff || fail "the result holds the secret"
+}
+
 run_tests

@@ -63,6 +63,17 @@ test_a_history_follows_its_branch_and_its_conditions() {
     is '.track.eras | length' 2
 }
 
+test_another_environment_begins_an_era_and_no_secret_is_kept() {
+    begin_branch
+    commit a
+    track master --env API_TOKEN=sesame
+    track master --env API_TOKEN=sesame
+    says "nothing new"
+    track master --env API_TOKEN=sesame --env MALLOC_ARENA_MAX=1
+    is '[.track.eras[1].changes[].name]' '["server settings"]'
+    ! grep -a sesame history.* out || fail "the secret is kept"
+}
+
 test_a_second_run_at_once_is_refused() {
     begin_branch
     commit a

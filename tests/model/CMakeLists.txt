@@ -1,1 +1,2 @@
 unit_test(model model)
+unit_test(model secrets)

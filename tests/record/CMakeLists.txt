@@ -1,5 +1,3 @@
-unit_test(probes secrets)
-
 add_executable(test_record_portrait test_portrait.c)
 target_link_libraries(test_record_portrait PRIVATE analyzer reports test_support)
 add_test(NAME record/portrait COMMAND test_record_portrait)

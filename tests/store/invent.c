@@ -82,7 +82,9 @@ static void fill_workload(Dice *dice, Workload *load)
                   below(dice, 2), text(dice),          load->data.init};
     for (int i = below(dice, 3); i > 0; i--) {
         InitFile *init = arena_make(dice->arena, InitFile);
-        *init = (InitFile){text(dice), text(dice), below(dice, 2) ? blob(dice) : NULL};
+        *init = (InitFile){.path = text(dice),
+                           .digest = text(dice),
+                           .content = below(dice, 2) ? blob(dice) : NULL};
         g_ptr_array_add(load->data.init, init);
     }
     add_scripts(dice, load->scripts);
@@ -206,7 +208,8 @@ static void add_source(Dice *dice, Round *round)
     }
     for (int i = below(dice, 3); i > 0; i--) {
         Hunk *hunk = arena_make(dice->arena, Hunk);
-        *hunk = (Hunk){text(dice), text(dice), text(dice), maybe_text(dice), text(dice)};
+        *hunk = (Hunk){text(dice), text(dice), below(dice, 2) ? "src/a.c" : "src/caf\xe9.c",
+                       maybe_text(dice), text(dice)};
         g_ptr_array_add(round->hunks, hunk);
     }
 }

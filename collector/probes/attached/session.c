@@ -1,8 +1,8 @@
 #include "collector/probes/attached/session.h"
 
-#include "collector/probes/attached/secrets.h"
 #include "collector/probes/connection.h"
 #include "collector/probes/setup.h"
+#include "model/secrets.h"
 
 #include <poll.h>
 #include <pwd.h>
@@ -105,7 +105,7 @@ static PGconn *connect_to(const Login *given, const Postmaster *server)
 
 static char *complaint(const char *message)
 {
-    return g_strstrip(secrets_hide(message));
+    return g_strstrip(secrets_hide(NULL, NULL, message));
 }
 
 static bool await_result(Session *session, gint64 deadline)
@@ -174,11 +174,9 @@ static bool describe(Session *session, Pairs *setup, GError **error)
     Pairs *facts = pairs_new(arena);
     if (!server || !setup_describe_attached(session->connection, server->pid, facts, error))
         return false;
-    for (guint i = 0; i < facts->count; i++) {
-        g_autofree char *value = secrets_hide(facts->items[i].value);
+    for (guint i = 0; i < facts->count; i++)
         if (!secrets_suspect_setting(facts->items[i].name))
-            pairs_set(setup, facts->items[i].name, value);
-    }
+            pairs_set(setup, facts->items[i].name, facts->items[i].value);
     return true;
 }
 
