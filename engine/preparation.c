@@ -1,5 +1,6 @@
 #include "engine/preparation.h"
 
+#include "collector/build/build_log.h"
 #include "collector/server/settings.h"
 #include "collector/workload/bystanders.h"
 #include "engine/places.h"
@@ -63,7 +64,7 @@ static bool check_unchanged(const Prepared *prepared, const Observations *earlie
     return true;
 }
 
-/* Cells that have the same build share its fate, so that one which fails is tried just once. */
+/* Cells that have the same build share its fate, so that one which fails is not tried for each. */
 static void build_for_all(Preparation *preparation, const Cell *cell)
 {
     GError *failure = NULL;
@@ -82,7 +83,10 @@ static void build_for_all(Preparation *preparation, const Cell *cell)
 
 static bool prepare_build(Preparation *preparation, Prepared *own, GError **error)
 {
-    if (!own->install && !own->build_failure)
+    /* A history asks again for a commit whose build may have failed through no fault of its own. */
+    bool has_failed = own->build_failure &&
+                      (!preparation->spec->history || build_log_blames_source(own->build_failure));
+    if (!own->install && !has_failed)
         build_for_all(preparation, own->cell);
     if (own->install)
         return check_unchanged(own, preparation->earlier, error);
