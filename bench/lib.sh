@@ -18,7 +18,7 @@ usual=(-s 5 -c 2 -M prepared --set fsync=off --max-time 60)
 measure() {
     local name=$1
     shift
-    build/tpsdiff compare "$source" "$@" -o "$results/$name.tpsdiff" --html "$results/$name.html" \
+    "${program:-build/tpsdiff}" compare "$source" "$@" -o "$results/$name.tpsdiff" --html "$results/$name.html" \
         --force --format json >"$results/$name.json" 2>"$results/$name.log" ||
         die "$name failed; see $results/$name.log"
     jq -r --arg name "$name" 'def r: if . then . * 100 | round / 100 else "?" end;
