@@ -151,7 +151,11 @@ void cpu_time_free(CpuTime *time)
     g_free(time);
 }
 
-/* What backends used meanwhile is the tail of their last slice, and goes to their next. */
+/*
+ * The CPU time that backends used meanwhile is the tail of their last slice, and goes to their
+ * next. Their queueing does not: a backend that its last answer preempted queues through another
+ * server's turn, and no client waits for it then.
+ */
 void cpu_time_begin_slice(CpuTime *time, Span *span)
 {
     read_all(time);
@@ -160,6 +164,7 @@ void cpu_time_begin_slice(CpuTime *time, Span *span)
         span_add(span, METRIC_RESTING_IO, time->used.helpers_wrote);
     }
     time->used.cpu_ns[KIND_HELPER] = 0;
+    time->used.queue_ns[KIND_BACKEND] = 0;
 }
 
 void cpu_time_end_slice(CpuTime *time, Span *span)
