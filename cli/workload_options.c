@@ -139,7 +139,7 @@ static void add_defaults(const Arguments *arguments, Spec *spec, bool only_one,
                     {{.builtin = "select-only", .weight = 1}, PROTOCOL_SIMPLE},
                     {{.builtin = "tpcb-like", .weight = 1}, PROTOCOL_PREPARED}};
     bool any_protocol = !option_given(arguments, "protocol");
-    if (!option_given(arguments, "scale"))
+    if (!option_given(arguments, "scale") && workload.data.pgbench_tables)
         workload.data.scale = DEFAULT_SCALE;
     for (size_t i = 0; i < (only_one ? 1 : G_N_ELEMENTS(defaults)); i++) {
         if (any_protocol)
@@ -197,9 +197,6 @@ static bool read_choice(const Arguments *arguments, Spec *spec, bool only_one,
     bool chosen = opaque || workload.scripts->len > 0;
     workload.data.pgbench_tables |= !chosen || (opaque && option_given(arguments, "scale")) ||
                                     (workload.command && strstr(workload.command, "pgbench"));
-    if (makes_tables && !workload.command && !option_given(arguments, "scale"))
-        add_note(spec, "The scale of the pgbench tables in your dump is not looked up. Give it "
-                       "with -s, or scripts may use other rows than pgbench would.");
     workload.data.pgbench_tables &= !makes_tables;
     if (chosen)
         add_workload(arena, choice, workload);

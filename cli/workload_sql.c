@@ -59,6 +59,21 @@ static bool mentions(const Blob *text, const char *words)
     return text->size > 0 && memmem(text->data, text->size, words, strlen(words));
 }
 
+/* As pgbench does, by the rows of pgbench_branches. 0 if the dump has none. */
+static int scale_of_dump(const Blob *text)
+{
+    static const char copy[] = "\nCOPY public.pgbench_branches ";
+    static const char insert[] = "\nINSERT INTO public.pgbench_branches ";
+    const char *end = text->data + text->size;
+    const char *at = memmem(text->data, text->size, copy, strlen(copy));
+    int rows = 0;
+    while (at && (at = memchr(at + 1, '\n', end - at - 1)) && at + 1 < end && at[1] != '\\')
+        rows++;
+    for (at = text->data; (at = memmem(at, end - at, insert, strlen(insert))); at++)
+        rows++;
+    return rows;
+}
+
 static bool read_init(const Arguments *arguments, Arena *arena, Dataset *data,
                       GPtrArray *extensions, bool *makes_tables, GError **error)
 {
@@ -75,7 +90,12 @@ static bool read_init(const Arguments *arguments, Arena *arena, Dataset *data,
         g_ptr_array_add(data->init, file);
         workload_sql_note_extensions(arena, text.data, text.size, extensions);
         data->pgbench_tables |= mentions(&text, "pgbench_accounts");
-        *makes_tables |= mentions(&text, "CREATE TABLE public.pgbench_accounts (");
+        if (!mentions(&text, "CREATE TABLE public.pgbench_accounts ("))
+            continue;
+        *makes_tables = true;
+        int scale = scale_of_dump(&text);
+        if (scale > 0 && !option_given(arguments, "scale"))
+            data->scale = scale;
     }
     data->command = arena_string(arena, option_text(arguments, "init-command"));
     return true;

@@ -1,5 +1,6 @@
 #include "engine/loop.h"
 
+#include "analyzer/failures.h"
 #include "model/concealment.h"
 #include "model/metrics.h"
 
@@ -29,8 +30,12 @@ static bool run_one(Loop *loop, const RoundRequest *request, GError **error)
     Round *round = loop->executor->run_round(loop->executor, request, &failure);
     if (failure && round && strategy_survives(loop->spec, round)) {
         const Cell *failed = loop->spec->cells->pdata[round_failed_cell(round)];
-        g_warning("%s; going on without %s", round->discarded,
-                  strstr(round->discarded, failed->label) ? "it" : failed->label);
+        if (loop->spec->history && round_failure_is_transient(round))
+            g_warning("%s; a commit is skipped after %d such failures in a row", round->discarded,
+                      MOST_FAILURES);
+        else
+            g_warning("%s; going on without %s", round->discarded,
+                      strstr(round->discarded, failed->label) ? "it" : failed->label);
         g_clear_error(&failure);
     }
     if (round && request->purpose && !loop->executor->wind_down &&

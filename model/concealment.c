@@ -120,9 +120,21 @@ static void conceal_all(Arena *arena, const Spec *spec, Spec *target)
     target->notes = rewrite_texts(&hiding, NULL, target->notes);
 }
 
+/* In an older result, the working tree has every file that was lying about. */
+static void drop_stray_files(Arena *arena, GPtrArray *patches)
+{
+    const Blob *patch = patches->len > 0 ? patches->pdata[0] : NULL;
+    if (!patch || !g_str_equal(patch->name, WORKING_TREE))
+        return;
+    g_autoptr(GString) kept = source_paths_filter_patch(patch->data, patch->size);
+    patches->pdata[0] = blob_new(arena, patch->name, kept->str, kept->len);
+}
+
 void conceal_spec(Spec *spec)
 {
     conceal_all(spec->arena, spec, spec);
+    for (guint i = 0; i < spec->cells->len; i++)
+        drop_stray_files(spec->arena, ((Cell *)spec->cells->pdata[i])->build.patches);
 }
 
 const Spec *conceal_copy(Arena *arena, const Spec *spec)

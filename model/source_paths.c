@@ -1,6 +1,5 @@
 #include "model/source_paths.h"
 
-#include <glib.h>
 #include <string.h>
 
 static bool matches(const char *pattern, const char *path)
@@ -35,4 +34,23 @@ bool source_path_is_code(const char *path)
                     "^src/(template/|backend/catalog/\\w+\\.sql$)|--[^/]*\\.sql$|"
                     "/(errcodes|lwlocknames|wait_event_names)\\.txt$",
                     path));
+}
+
+GString *source_paths_filter_patch(const char *patch, size_t size)
+{
+    static const char start[] = "\ndiff --git ";
+    const char *end = patch + size;
+    g_autoptr(GRegex) header = g_regex_new("^diff --git \"?a/(.*) \"?b/", G_REGEX_RAW, 0, NULL);
+    GString *kept = g_string_new(NULL);
+    for (const char *part = patch; part < end;) {
+        const char *next = memmem(part, end - part, start, strlen(start));
+        next = next ? next + 1 : end;
+        g_autoptr(GMatchInfo) match = NULL;
+        g_regex_match_full(header, part, next - part, 0, 0, &match, NULL);
+        g_autofree char *path = g_match_info_matches(match) ? g_match_info_fetch(match, 1) : NULL;
+        if (!path || source_path_may_be_built(path))
+            g_string_append_len(kept, part, next - part);
+        part = next;
+    }
+    return kept;
 }

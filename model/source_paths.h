@@ -1,7 +1,11 @@
 /* Which files of PostgreSQL's source tree matter to a build. Paths are from the top of the tree. */
 #pragma once
 
+#include <glib.h>
 #include <stdbool.h>
+
+/* The name of the patch that turns HEAD into the user's working tree. */
+#define WORKING_TREE "working tree"
 
 /* False for what no build reads: documents, tests, hidden files, and strays at the top. */
 bool source_path_may_be_built(const char *path);
@@ -10,3 +14,6 @@ bool source_path_may_be_built(const char *path);
 bool source_path_is_code(const char *path);
 
 bool source_path_is_makefile(const char *path);
+
+/* Of a patch from git, the parts about files that may be built. */
+GString *source_paths_filter_patch(const char *patch, size_t size);

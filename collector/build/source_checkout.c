@@ -4,25 +4,15 @@
 #include "collector/build/source.h"
 #include "model/source_paths.h"
 
-#define WORKING_TREE "working tree"
 #define NAME_BUILDS_HINT "Name two builds, as in \"compare HEAD~1 HEAD\", or give --patch."
 
 /* The differences in files that a build may read. */
 static GString *built_changes(Trees *trees, const char *from, const char *to, GError **error)
 {
-    const GPtrArray *changes = trees_compare(trees, from, to, error);
-    if (!changes)
-        return NULL;
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, "diff-tree", "--patch", "--binary", "--no-renames", from, to,
-                            "--", ":(top)*", NULL);
-    for (guint i = 0; i < changes->len; i++) {
-        const char *path = ((const TreeChange *)changes->pdata[i])->path;
-        if (!source_path_may_be_built(path))
-            g_strv_builder_add(words, arena_printf(trees->arena, ":(top,literal,exclude)%s", path));
-    }
-    g_auto(GStrv) arguments = g_strv_builder_end(words);
-    return git_capture(&trees->git, (const char *const *)arguments, NULL, error);
+    g_autoptr(GString) diff =
+        git_capture(&trees->git, ARGV("diff-tree", "--patch", "--binary", "--no-renames", from, to),
+                    NULL, error);
+    return diff ? source_paths_filter_patch(diff->str, diff->len) : NULL;
 }
 
 static bool use_merge_base(const Git *git, Arena *arena, BuildSpec *base, GError **error)

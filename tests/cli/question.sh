@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# What is asked must be what is measured. These runs end as soon as their cells are known.
+# What is asked must be what is measured. Most of these runs end as soon as their cells are known.
 # shellcheck source=tests/cli/lib.sh
 . "$(dirname "$0")/lib.sh"
 # shellcheck source=tests/track/stand_in.sh
@@ -51,6 +51,13 @@ test_a_recipes_settings_give_way_too() {
     gives jit "off off" run survey --base "$postgres" --new-set work_mem=8MB
     gives jit "- -" run survey --base "$postgres" --new-set jit_above_cost=0
     gives work_mem "- 65536" run survey --base "$postgres" --new-set work_mem=65536
+}
+
+test_the_scale_is_that_of_a_dump() {
+    printf '%s\n' 'CREATE TABLE public.pgbench_accounts (aid int);' \
+        'CREATE TABLE public.pgbench_branches (bid int);' \
+        'COPY public.pgbench_branches (bid) FROM stdin;' 1 2 3 '\.' >dump.sql
+    compare "$postgres" --init dump.sql -f - "${brief[@]}" --rounds 1 <<<'SELECT 1 / (:scale = 3)::int'
 }
 
 refused() {

@@ -179,6 +179,18 @@ TEST(a_round_loses_secrets_and_the_text_of_stray_files)
     assert_string_equal(hunks[2].text, "+password = line;");
 }
 
+TEST(a_stored_working_tree_loses_its_stray_files)
+{
+    static const char stray[] = "diff --git a/.envrc b/.envrc\n+export A=b\n";
+    static const char code[] = "diff --git a/src/a b.c b/src/a b.c\n+int a;\n";
+    g_autoptr(Spec) spec = spec_new();
+    GPtrArray *patches = spec_add_cell(spec)->build.patches;
+    const char *text = arena_printf(spec->arena, "%s%s%s", stray, code, stray);
+    g_ptr_array_add(patches, blob_new(spec->arena, "working tree", text, strlen(text)));
+    conceal_spec(spec);
+    assert_string_equal(((const Blob *)patches->pdata[0])->data, code);
+}
+
 TEST(settings_that_may_hold_one_are_known)
 {
     assert_true(secrets_suspect_setting("setting primary_conninfo"));
@@ -197,6 +209,7 @@ int main(void)
         cmocka_unit_test(a_copy_for_a_result_has_no_secret_and_no_digest_of_one),
         cmocka_unit_test(a_secret_is_taken_again_only_if_it_passes_its_check),
         cmocka_unit_test(a_round_loses_secrets_and_the_text_of_stray_files),
+        cmocka_unit_test(a_stored_working_tree_loses_its_stray_files),
         cmocka_unit_test(settings_that_may_hold_one_are_known),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
