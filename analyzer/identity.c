@@ -9,11 +9,17 @@ typedef struct {
     int count[SIDES];
 } Namesakes;
 
+/* How many of an object's functions each side saw. */
+typedef struct {
+    int named[SIDES];
+    int unnamed[SIDES];
+} Naming;
+
 struct Identity {
     Symbols *symbols;
     GHashTable *sides;     /* observed Function -> a bit for each side that saw it */
     GHashTable *namesakes; /* Function with no file -> Namesakes */
-    GHashTable *unnamed;   /* object -> how many of its functions have no name, on each side */
+    GHashTable *namings;   /* object -> Naming */
     GHashTable *same;      /* observed Function -> ours */
     GHashTable *our_sides;
     GHashTable *counted; /* the same bits by content, since each file has Functions of its own */
@@ -57,8 +63,8 @@ static void note_function(Identity *identity, const Function *function, Side sid
     Namesakes *namesakes = namesakes_of(identity, function);
     namesakes->last[side] = function;
     namesakes->count[side]++;
-    int *unnamed = find_or_make(identity->unnamed, function->object, sizeof(int[SIDES]));
-    unnamed[side] += function->image != NULL;
+    Naming *naming = find_or_make(identity->namings, function->object, sizeof(Naming));
+    (function->image ? naming->unnamed : naming->named)[side]++;
 }
 
 /* As folded stacks do, though they may mark the kernel. */
@@ -100,8 +106,11 @@ static void survey(Identity *identity, const Pairing *pairing, Side side, GHashT
 
 static bool is_stripped_only_on(const Identity *identity, const char *object, Side side)
 {
-    const int *unnamed = g_hash_table_lookup(identity->unnamed, object);
-    return unnamed[side] >= STRIPPED_FUNCTIONS && unnamed[!side] * 10 < unnamed[side];
+    const Naming *naming = g_hash_table_lookup(identity->namings, object);
+    const int *unnamed = naming->unnamed;
+    /* The other side may simply not have run it. */
+    return unnamed[side] >= STRIPPED_FUNCTIONS && unnamed[!side] * 10 < unnamed[side] &&
+           naming->named[!side] > naming->named[side];
 }
 
 static Function match(Identity *identity, const Function *function, GHashTable *images[SIDES])
@@ -135,7 +144,7 @@ Identity *identity_new(const Pairing *pairing)
         .symbols = symbols_new(),
         .sides = g_hash_table_new(NULL, NULL),
         .namesakes = g_hash_table_new_full(NULL, NULL, NULL, g_free),
-        .unnamed = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
+        .namings = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
         .same = g_hash_table_new(NULL, NULL),
         .our_sides = g_hash_table_new(NULL, NULL),
         .counted = g_hash_table_new(NULL, NULL),
@@ -163,7 +172,7 @@ void identity_free(Identity *identity)
         return;
     g_hash_table_unref(identity->sides);
     g_hash_table_unref(identity->namesakes);
-    g_hash_table_unref(identity->unnamed);
+    g_hash_table_unref(identity->namings);
     g_hash_table_unref(identity->same);
     g_hash_table_unref(identity->our_sides);
     g_hash_table_unref(identity->counted);
@@ -186,7 +195,7 @@ const char *identity_half_stripped(const Identity *identity)
 {
     const char *first = NULL;
     GHashTableIter objects;
-    g_hash_table_iter_init(&objects, identity->unnamed);
+    g_hash_table_iter_init(&objects, identity->namings);
     for (void *object; g_hash_table_iter_next(&objects, &object, NULL);)
         if ((is_stripped_only_on(identity, object, BASE) ||
              is_stripped_only_on(identity, object, NEW)) &&

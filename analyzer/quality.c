@@ -100,6 +100,10 @@ static void check_rounds(const Pairing *pairing, Remarks *remarks)
 
 static void check_machine(const Pairing *pairing, Remarks *remarks)
 {
+    const Pairs *facts = pairing->rounds[0].round->facts;
+    if (pairs_get(facts, FACT_PLACEMENT_REASON) && pairs_get(facts, FACT_SERVER_CPUS))
+        remarks_note(remarks, "The servers had CPUs %s, more than one for each client, because %s.",
+                     pairs_get(facts, FACT_SERVER_CPUS), pairs_get(facts, FACT_PLACEMENT_REASON));
     double others = pairing_sum(pairing, BASE, METRIC_OTHER_LOAD) / pairing->count;
     double stolen = pairing_sum(pairing, BASE, METRIC_STOLEN) / pairing->count;
     if (others > TOLERATED_OTHER_LOAD)

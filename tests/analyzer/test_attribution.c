@@ -224,6 +224,9 @@ TEST(a_side_without_symbols_makes_no_findings)
     assert_int_equal(
         count_findings(((const Comparison *)findings->comparisons->pdata[0])->functions), 0);
     assert_contains(findings->warnings->pdata[0], "symbols on one side only");
+
+    g_autoptr(Synthetic) run_by_one = study_of(truths + STATICS);
+    assert_int_equal(synthetic_findings(run_by_one)->warnings->len, 0);
 }
 
 TEST(unsampled_kernel_time_is_one_row)
