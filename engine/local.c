@@ -115,7 +115,7 @@ static Round *begin_round(const Local *local, const RoundRequest *request, Metho
 static bool measure_batch(Local *local, const RoundRequest *request, ModeChoice choice,
                           const Batch *batch, Round *round, GError **error)
 {
-    Precedent precedent = {.only_reads = batch->only_reads};
+    Precedent precedent = {0};
     bool wants_plans = !request->previous || (pairs_get(round->facts, FACT_REDRAWN) &&
                                               request->sound_so_far < ROUNDS_OF_PLANS);
     SittingPlan plan = {.round = round,

@@ -46,7 +46,7 @@ static Batch *new_batch(Arena *arena, Batch model)
 
 static Batch *batch_of(const Stage *stage, const GPtrArray *group, GPtrArray *cells, Mode mode)
 {
-    Batch *batch = new_batch(stage->arena, (Batch){.count = cells->len, .only_reads = true});
+    Batch *batch = new_batch(stage->arena, (Batch){.count = cells->len});
     if (mode == MODE_SLICED)
         batch->pacer = arena_keep(
             stage->arena,
@@ -59,12 +59,8 @@ static Batch *batch_of(const Stage *stage, const GPtrArray *group, GPtrArray *ce
         if (batch->pacer)
             pacer_set_clients(batch->pacer, side, cell->workload.clients,
                               least_quota(&cell->workload));
-        const Program *program = ((const Prepared *)stage->cells->pdata[i])->program;
-        batch->only_reads &= program && program_only_reads(program);
         batch->order[side++] = i;
     }
-    if (batch->pacer && batch->only_reads)
-        pacer_note_only_reads(batch->pacer);
     return batch;
 }
 

@@ -12,7 +12,6 @@ typedef struct {
     guint count;
     guint *order; /* their positions in the stage, as they come in this round */
     Pacer *pacer; /* whose sides are in the stage's order; NULL in serial mode */
-    bool only_reads;
 } Batch;
 
 typedef struct {

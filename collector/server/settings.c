@@ -61,16 +61,11 @@ static const Pair fast_loading[] = {
     {"max_locks_per_transaction", "1024"}, /* all partitions are made in one transaction */
 };
 
-static char *usual_spelling(const char *name)
-{
-    return g_strdelimit(g_ascii_strdown(name, -1), "-", '_');
-}
-
 static Pairs *respelled(Arena *arena, const Pairs *settings)
 {
     Pairs *result = pairs_new(arena);
     for (guint i = 0; i < settings->count; i++) {
-        g_autofree char *name = usual_spelling(settings->items[i].name);
+        g_autofree char *name = setting_usual_name(settings->items[i].name);
         pairs_set(result, name, settings->items[i].value);
     }
     return result;
@@ -78,7 +73,7 @@ static Pairs *respelled(Arena *arena, const Pairs *settings)
 
 bool setting_is_reserved(const char *name)
 {
-    g_autofree char *usual = usual_spelling(name);
+    g_autofree char *usual = setting_usual_name(name);
     return g_strv_contains(reserved, usual);
 }
 

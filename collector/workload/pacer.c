@@ -10,9 +10,8 @@
 #define MEMORY_SECONDS 0.5
 /* However long a slice stalls, it weighs no more in a rate than this many that went as planned. */
 #define HEAVIEST_SLICE 10
-/* Up to these ratios of their rates, sides do the same work. Writing ages a side's data. */
-#define SAME_WORK_RATIO_READING 2
-#define SAME_WORK_RATIO_WRITING 50
+/* Unequal work ages the sides' data and cools their caches unequally, so it is the last resort. */
+#define SAME_WORK_RATIO 50
 #define SLICES_TO_LENGTHEN 4
 #define SLICES_TO_SHORTEN 64
 
@@ -34,8 +33,7 @@ typedef struct {
 struct Pacer {
     Pace *paces;
     guint sides;
-    bool concurrent; /* some side has several clients, so slices have edges */
-    double same_work_ratio;
+    bool concurrent;        /* some side has several clients, so slices have edges */
     double planned_seconds; /* for the slowest side's slices under the present quotas */
     double slice_seconds;
     double shortest_seconds;
@@ -51,7 +49,6 @@ Pacer *pacer_new(guint sides, int clients, gint64 least_quota, double round_seco
     *pacer = (Pacer){
         .paces = g_new0(Pace, sides),
         .sides = sides,
-        .same_work_ratio = SAME_WORK_RATIO_WRITING,
         .planned_seconds = shortest,
         .slice_seconds = shortest,
         .shortest_seconds = shortest,
@@ -71,11 +68,6 @@ void pacer_set_clients(Pacer *pacer, guint side, int clients, gint64 least_quota
         pacer->concurrent = true;
         pacer->edges = EDGES_UNKNOWN;
     }
-}
-
-void pacer_note_only_reads(Pacer *pacer)
-{
-    pacer->same_work_ratio = SAME_WORK_RATIO_READING;
 }
 
 void pacer_forget(Pacer *pacer)
@@ -171,10 +163,10 @@ static const Pace *slowest(const Pacer *pacer)
  * A side with a small quota starts most of its transactions with cold caches, and so looks slower
  * than it is. One slice that went well is therefore enough to make the quotas equal again.
  */
-static bool is_far_faster(const Pacer *pacer, const Pace *pace, const Pace *slow)
+static bool is_far_faster(const Pace *pace, const Pace *slow)
 {
     return slow->total_seconds > MEMORY_SECONDS / 5 &&
-           rate_of(pace) > pacer->same_work_ratio * MAX(rate_of(slow), slow->latest_rate);
+           rate_of(pace) > SAME_WORK_RATIO * MAX(rate_of(slow), slow->latest_rate);
 }
 
 /* Long enough for each side's least quota, and for half a slice on any side that keeps in step. */
@@ -185,7 +177,7 @@ static double seconds_for_slowest(const Pacer *pacer, const Pace *slow)
         const Pace *pace = &pacer->paces[i];
         seconds = MAX(seconds, pace->least_quota / rate_of(pace));
         double ratio = rate_of(pace) / rate_of(slow);
-        if (ratio <= pacer->same_work_ratio)
+        if (ratio <= SAME_WORK_RATIO)
             seconds = MAX(seconds, MIN(pacer->slice_seconds * ratio / 2, pacer->longest_seconds));
     }
     return seconds;
@@ -200,7 +192,7 @@ void pacer_retune(Pacer *pacer)
     gint64 quota = llround(rate_of(slow) * pacer->planned_seconds);
     for (guint i = 0; i < pacer->sides; i++) {
         Pace *pace = &pacer->paces[i];
-        double ratio = is_far_faster(pacer, pace, slow) ? rate_of(pace) / rate_of(slow) : 1;
+        double ratio = is_far_faster(pace, slow) ? rate_of(pace) / rate_of(slow) : 1;
         pace->quota = MAX(pace->least_quota, llround(quota * ratio));
     }
 }

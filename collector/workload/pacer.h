@@ -27,16 +27,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pacer, pacer_free)
 /* For a side that has other clients than the rest. Call it before any slice. */
 void pacer_set_clients(Pacer *pacer, guint side, int clients, gint64 least_quota);
 
-/* Data that is only read does not age, so such sides need not do the same work. */
-void pacer_note_only_reads(Pacer *pacer);
-
 /* It is then as new. */
 void pacer_forget(Pacer *pacer);
 
-/*
- * The same for every side, unless one is over 50 times as slow, or twice if they only read: then
- * they get equal time.
- */
+/* The same for every side, unless one is over 50 times as slow: then they get equal time. */
 gint64 pacer_quota(const Pacer *pacer, guint side);
 
 void pacer_observe(Pacer *pacer, guint side, const SliceOutcome *outcome);

@@ -7,8 +7,7 @@
 /* However the pacer wavers, the warm-up waits no longer than this for it, on each side. */
 #define PACER_PATIENCE_SECONDS 4
 /* How many times as long as the first side another may take for the same work, in serial mode. */
-#define FOLLOWER_PATIENCE_READING 2
-#define FOLLOWER_PATIENCE_WRITING 10
+#define FOLLOWER_PATIENCE 10
 
 /*
  * A block gives each side a slice in random order and then in the reverse order, so that a steady
@@ -128,11 +127,9 @@ static bool is_warm(const Blocks *blocks)
     return !tuning && blocks->seconds >= schedule->age_seconds;
 }
 
-static Slice following(const Precedent *precedent, bool timed)
+static Slice following(SliceOutcome precedent, bool timed)
 {
-    SliceOutcome first = timed ? precedent->timed : precedent->warm_up;
-    double patience = precedent->only_reads ? FOLLOWER_PATIENCE_READING : FOLLOWER_PATIENCE_WRITING;
-    return (Slice){first.begun, patience * first.seconds, timed};
+    return (Slice){precedent.begun, FOLLOWER_PATIENCE * precedent.seconds, timed};
 }
 
 bool schedule_warm_up(const Schedule *schedule, bool *unsteady, GError **error)
@@ -140,7 +137,8 @@ bool schedule_warm_up(const Schedule *schedule, bool *unsteady, GError **error)
     g_auto(Blocks) blocks = blocks_begin(schedule);
     Precedent *precedent = schedule->precedent;
     if (precedent && precedent->warm_up.begun > 0)
-        return take(&blocks, (Turn){.slice = following(precedent, false), .warming = true}, error);
+        return take(&blocks, (Turn){.slice = following(precedent->warm_up, false), .warming = true},
+                    error);
 
     Turn window = {.slice = {schedule->transactions, blocks.warmups->window_seconds, false},
                    .warming = true};
@@ -163,7 +161,7 @@ static bool measure_serially(const Schedule *schedule, GError **error)
     Turn turn = {.slice = {schedule->transactions, 0, true},
                  .sampled = schedule->sampling == SAMPLE_MOSTLY};
     if (schedule->transactions == 0 && precedent && precedent->timed.begun > 0)
-        turn.slice = following(precedent, true);
+        turn.slice = following(precedent->timed, true);
     else if (schedule->transactions == 0)
         turn.slice.seconds = schedule->seconds / (apart ? 2 : 1);
 

@@ -21,11 +21,9 @@ typedef bool TurnTaker(void *context, Turn turn, SliceOutcome *outcome, GError *
 
 /*
  * In serial mode, what the round's first side did. The others do as many transactions, so that
- * their data ages alike, unless that takes over ten times as long, or twice if they only read.
- * The outcomes start as zeros.
+ * their data ages alike, unless that takes over ten times as long. It starts as all zeros.
  */
 typedef struct {
-    bool only_reads;
     SliceOutcome warm_up;
     SliceOutcome timed;
 } Precedent;

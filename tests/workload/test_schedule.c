@@ -10,7 +10,6 @@ typedef struct {
     double drift;        /* of the speed, per second */
     double edge_seconds; /* for which the clients of a slice are idle, on average */
     int clients;
-    bool writes;
     double switch_seconds; /* that each slice loses to cold caches */
     int stalled_turn;      /* which takes 5 s more, counting from 1; or 0 */
 
@@ -64,8 +63,6 @@ static Edges run_sliced(Pretend *pretend, Schedule schedule)
 {
     pretend->clients = MAX(pretend->clients, 1);
     g_autoptr(Pacer) pacer = pacer_new(2, pretend->clients, pretend->clients, 2, 0);
-    if (!pretend->writes)
-        pacer_note_only_reads(pacer);
     schedule.sides = 2;
     schedule.pacer = pacer;
     run(pretend, schedule);
@@ -89,9 +86,9 @@ TEST(a_far_slower_side_gets_equal_time)
     assert_near(pretend.timed[0].seconds / pretend.timed[1].seconds, 1, 0.05);
 }
 
-TEST(sides_that_write_do_the_same_work_in_slices_that_are_not_tiny)
+TEST(unequal_sides_do_the_same_work_in_slices_that_are_not_tiny)
 {
-    Pretend pretend = {.tps = {20000, 1000}, .writes = true, .switch_seconds = 0.0001};
+    Pretend pretend = {.tps = {20000, 1000}, .switch_seconds = 0.0001};
     run_sliced(&pretend, (Schedule){0});
     assert_int_equal(pretend.all[0], pretend.all[1]);
     assert_near(pretend.timed[0].begun / pretend.timed[0].seconds, 20000, 1500);
@@ -104,7 +101,6 @@ TEST(a_stall_does_not_distort_the_next_round)
         Pretend pretend = {
             .tps = {20000, 20000}, .switch_seconds = 0.0002, .stalled_turn = turns[i]};
         g_autoptr(Pacer) pacer = pacer_new(2, 1, 1, 2, 0);
-        pacer_note_only_reads(pacer);
         run(&pretend, (Schedule){.sides = 2, .pacer = pacer});
         assert_true(pretend.turns >= turns[i]);
 
@@ -162,16 +158,15 @@ TEST(a_slice_is_as_short_as_was_asked)
     assert_int_equal(pacer_quota(pacer, 0), 40);
 }
 
-TEST(serial_sides_do_the_same_work_unless_a_reader_takes_twice_the_time)
+TEST(serial_sides_do_the_same_work_within_ten_times_the_time)
 {
-    for (int trial = 0; trial < 4; trial++) {
-        bool far_slower = trial >= 2;
-        Pretend pretend = {.tps = {1000, far_slower ? 200 : 700}};
-        Precedent precedent = {.only_reads = trial % 2};
+    for (int far_slower = 0; far_slower <= 1; far_slower++) {
+        Pretend pretend = {.tps = {1000, far_slower ? 20 : 200}};
+        Precedent precedent = {0};
         for (; pretend.offset < 2; pretend.offset++)
             run(&pretend, (Schedule){.sides = 1, .precedent = &precedent});
-        if (far_slower && precedent.only_reads)
-            assert_near(pretend.timed[1].seconds, 4, 0.02);
+        if (far_slower)
+            assert_near(pretend.timed[1].seconds, 20, 0.1);
         else
             assert_int_equal(pretend.all[0], pretend.all[1]);
     }
@@ -198,14 +193,14 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_sides_do_the_same_work_and_drift_cancels),
         cmocka_unit_test(a_far_slower_side_gets_equal_time),
-        cmocka_unit_test(sides_that_write_do_the_same_work_in_slices_that_are_not_tiny),
+        cmocka_unit_test(unequal_sides_do_the_same_work_in_slices_that_are_not_tiny),
         cmocka_unit_test(a_stall_does_not_distort_the_next_round),
         cmocka_unit_test(a_pacer_forgets_a_discarded_round),
         cmocka_unit_test(a_slow_statement_runs_once_a_round_and_once_more_to_be_sampled),
         cmocka_unit_test(a_fixed_number_of_transactions_is_exact),
         cmocka_unit_test(slices_grow_until_their_edges_are_harmless_or_give_up),
         cmocka_unit_test(a_slice_is_as_short_as_was_asked),
-        cmocka_unit_test(serial_sides_do_the_same_work_unless_a_reader_takes_twice_the_time),
+        cmocka_unit_test(serial_sides_do_the_same_work_within_ten_times_the_time),
         cmocka_unit_test(each_pair_of_rounds_is_balanced),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
