@@ -4,7 +4,8 @@
 #define UNNAMED_CALLS "other system calls"
 
 /* By how the names of Linux's functions begin, on x86-64 and aarch64. */
-static const char *const call_prefixes[] = {"__x64_sys_", "__arm64_sys_", NULL};
+static const char *const call_prefixes[] = {"__x64_sys_", "__arm64_sys_", "__se_sys_", "__do_sys_",
+                                            NULL};
 static const Pair gates[] = {
     {"entry_SYSCALL", UNNAMED_CALLS},
     {"do_syscall_64", UNNAMED_CALLS},

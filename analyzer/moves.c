@@ -6,8 +6,10 @@
 /* A cost is one-sided if the other side has at most this much of it. */
 #define INLINED_ONE_SIDED 0.5
 #define ONE_SIDED 0.2
-#define MAKES_UP_FOR 0.33 /* of a change, for the opposite ones to count as the same work */
-#define MOST_LEVELS 4     /* between a function and the caller that took its work over */
+#define MAKES_UP_FOR 0.5 /* of a change, for the opposite ones to count as the same work */
+#define MOST_LEVELS 4    /* between a function and the caller that took its work over */
+#define LEAST_MEMBER 0.1 /* of the work that moved */
+#define MOST_NEIGHBOURS 8
 #define LEAST_HOST_SHARE 0.05
 #define SAMPLES_TO_SEE_INLINING 16
 #define NET_P_VALUE 0.001
@@ -115,56 +117,85 @@ static GPtrArray *find_hosts(CostRow *row, const Ties *ties, GHashTable *gainers
     return group->len > 1 ? g_steal_pointer(&group) : NULL;
 }
 
-static bool changed_under(const CostRow *row, const Ties *ties, const Function *caller,
-                          double share)
+/* How much of two rows' changes lies under the same callers. */
+static double overlap_us(const Ties *one, const Ties *other)
 {
-    const double *us = g_hash_table_lookup(ties->callers, caller);
-    return us && *us / row->delta_us.value >= share;
-}
-
-static void add_once(GPtrArray *group, CostRow *row)
-{
-    if (row && estimate_excludes_zero(row->delta_us) && !g_ptr_array_find(group, row, NULL))
-        g_ptr_array_add(group, row);
-}
-
-static bool gains_match_losses(const GPtrArray *group)
-{
-    double gains = 0;
-    double losses = 0;
-    for (guint i = 0; i < group->len; i++) {
-        double us = ((const CostRow *)group->pdata[i])->delta_us.value;
-        *(us > 0 ? &gains : &losses) += fabs(us);
+    /* In whole picoseconds, so that the table's order does not show in the sum. */
+    gint64 sum = 0;
+    GHashTableIter callers;
+    g_hash_table_iter_init(&callers, one->callers);
+    for (void *caller, *us; g_hash_table_iter_next(&callers, &caller, &us);) {
+        const double *other_us = g_hash_table_lookup(other->callers, caller);
+        sum += other_us ? as_count(1e6 * fmin(fabs(*(double *)us), fabs(*other_us))) : 0;
     }
-    return MIN(gains, losses) >= MAKES_UP_FOR * MAX(gains, losses);
+    return (double)sum / 1e6;
+}
+
+static void offer(GPtrArray *neighbours, const CostRow *row, CostRow *other, double common_us)
+{
+    if (other && other != row && estimate_excludes_zero(other->delta_us) &&
+        common_us >= MAKES_UP_FOR * fmin(fabs(row->delta_us.value), fabs(other->delta_us.value)) &&
+        !g_ptr_array_find(neighbours, other, NULL))
+        g_ptr_array_add(neighbours, other);
+}
+
+/* Its lasting callers, and the other one-sided functions that changed under those. */
+static GPtrArray *list_neighbours(CostRow *row, GHashTable *ties_by_row, const Ledger *ledger,
+                                  const GPtrArray *rows)
+{
+    GPtrArray *neighbours = g_ptr_array_new();
+    const Ties *ties = g_hash_table_lookup(ties_by_row, row);
+    GHashTableIter callers;
+    g_hash_table_iter_init(&callers, ties->callers);
+    for (void *caller, *us; g_hash_table_iter_next(&callers, &caller, &us);)
+        offer(neighbours, row, ledger_row(ledger, caller), fabs(*(double *)us));
+    for (guint i = 0; i < MIN(rows->len, MOST_CANDIDATES); i++)
+        offer(neighbours, row, rows->pdata[i],
+              overlap_us(ties, g_hash_table_lookup(ties_by_row, rows->pdata[i])));
+    return neighbours;
 }
 
 /*
- * Without debug information, only the balance shows a move: what a one-sided function gains or
- * loses, its lasting callers and the other one-sided functions below them must make up for.
+ * What is left over, as a share of what moved, if the row and the neighbours in the set of bits are
+ * one move. Each member adds a little, so that new work beside a move is not taken for part of it.
  */
-static GPtrArray *find_neighbours(CostRow *row, GHashTable *ties_by_row, const Ledger *ledger,
-                                  const GPtrArray *rows, GHashTable *gainers)
+static double imbalance(const CostRow *row, const GPtrArray *neighbours, guint members)
 {
-    g_autoptr(GPtrArray) group = g_ptr_array_new();
-    g_ptr_array_add(group, row);
-    const Ties *ties = g_hash_table_lookup(ties_by_row, row);
-    g_autoptr(GList) callers = g_hash_table_get_keys(ties->callers);
-    for (const GList *caller = callers; caller; caller = caller->next) {
-        if (!changed_under(row, ties, caller->data, LEAST_HOST_SHARE))
-            continue;
-        add_once(group, ledger_row(ledger, caller->data));
-        for (guint i = 0; i < MIN(rows->len, MOST_CANDIDATES); i++)
-            if (changed_under(rows->pdata[i], g_hash_table_lookup(ties_by_row, rows->pdata[i]),
-                              caller->data, 0.5))
-                add_once(group, rows->pdata[i]);
+    double own_us = row->delta_us.value;
+    double others_us = 0;
+    double gross_us = fabs(own_us);
+    for (guint i = 0; i < neighbours->len; i++) {
+        double us = members & 1U << i ? ((const CostRow *)neighbours->pdata[i])->delta_us.value : 0;
+        others_us += us;
+        gross_us += fabs(us);
     }
-    if (!gains_match_losses(group))
+    double net_us = fabs(own_us + others_us);
+    double larger_us = (gross_us + net_us) / 2;
+    bool is_needed = own_us * others_us < 0 && fabs(own_us) >= LEAST_MEMBER * larger_us;
+    if (!is_needed || net_us > (1 - MAKES_UP_FOR) * larger_us)
+        return INFINITY;
+    return net_us / larger_us + LEAST_MEMBER * __builtin_popcount(members);
+}
+
+/* Without debug information, only the balance of gains and losses shows a move. */
+static GPtrArray *find_balance(CostRow *row, GPtrArray *neighbours, GHashTable *gainers)
+{
+    g_ptr_array_set_size(neighbours, (int)MIN(neighbours->len, MOST_NEIGHBOURS));
+    guint best = 0;
+    for (guint members = 1; members < 1U << neighbours->len; members++)
+        if (imbalance(row, neighbours, members) < imbalance(row, neighbours, best))
+            best = members;
+    if (best == 0)
         return NULL;
+    GPtrArray *group = g_ptr_array_new();
+    g_ptr_array_add(group, row);
+    for (guint i = 0; i < neighbours->len; i++)
+        if (best & 1U << i)
+            g_ptr_array_add(group, neighbours->pdata[i]);
     for (guint i = 0; i < group->len; i++)
         if (((const CostRow *)group->pdata[i])->delta_us.value > 0)
             g_hash_table_add(gainers, group->pdata[i]);
-    return g_steal_pointer(&group);
+    return group;
 }
 
 /* Groups that share a row become one. */
@@ -237,8 +268,11 @@ GPtrArray *moves_find(Arena *arena, const Charges *charges, Owner *owner, const 
             continue;
         g_autoptr(GPtrArray) group =
             find_hosts(row, g_hash_table_lookup(ties_by_row, row), gainers);
-        if (!group && row->significant)
-            group = find_neighbours(row, ties_by_row, ledger, rows, gainers);
+        if (!group && row->significant) {
+            g_autoptr(GPtrArray) neighbours = list_neighbours(row, ties_by_row, ledger, rows);
+            rows_sort(neighbours, charges->pairing);
+            group = find_balance(row, neighbours, gainers);
+        }
         if (!group)
             continue;
         add_group(groups, group);

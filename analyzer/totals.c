@@ -59,12 +59,14 @@ void totals_find(const Charges *charges, const Ledger *functions, double least_u
 
 /*
  * As a multiple of the change in all that no finding names. A total that changes far more than that
- * has only gained or lost callees, as when a wrapper is put around the main loop.
+ * has only gained or lost callees, as when a wrapper is put around the main loop. So may one that a
+ * side lacks.
  */
 static double share_held(const Total *total, double unnamed_us, const Pairing *pairing)
 {
     double share = account_delta(&total->account, pairing).value / unnamed_us;
     bool counts = total->account.significant && total->row->total_significant &&
+                  total->row->presence == PRESENT_IN_BOTH &&
                   total->row->total_delta_us.value * unnamed_us > 0;
     return counts && share >= LEAST_HELD && share <= MOST_HELD ? share : 0;
 }

@@ -44,25 +44,15 @@ char *binary_optimization(const char *path)
 {
     g_auto(Descriptor) file = open(path, O_RDONLY | O_CLOEXEC);
     g_autoptr(Dwarf) dwarf = dwarf_begin(file, DWARF_C_READ);
-    g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    char *commonest = NULL;
-    guint most = 0;
     Dwarf_Die source;
     for (Dwarf_CU *unit = NULL;
          dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &source, NULL) == 0;) {
         Dwarf_Attribute attribute;
         const char *producer = dwarf_formstring(dwarf_attr(&source, DW_AT_producer, &attribute));
+        const char *name = dwarf_diename(&source);
         /* GCC lists its flags there. Clang does so only on request. */
-        if (!producer || !strstr(producer, " -g"))
-            continue;
-        char *level = flags_optimization(producer);
-        guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, level)) + 1;
-        if (count > most) {
-            most = count;
-            g_free(commonest);
-            commonest = g_strdup(level);
-        }
-        g_hash_table_insert(counts, level, GUINT_TO_POINTER(count));
+        if (name && g_str_has_suffix(name, "main.c") && producer && strstr(producer, " -g"))
+            return flags_optimization(producer);
     }
-    return commonest;
+    return NULL;
 }

@@ -10,7 +10,7 @@
  */
 bool binary_add_code(GChecksum *digest, const char *path);
 
-/* The -O flag of most of its source files, by its debug information; NULL if that does not say. */
+/* The -O flag of its main.c, by its debug information; NULL if that does not say. */
 char *binary_optimization(const char *path);
 
 /* The last -O flag among a compiler's, or -O0 if there is none. */

@@ -104,10 +104,10 @@ TEST(a_move_is_known_by_its_balance_alone)
 
     g_autoptr(Synthetic) inlined =
         STUDY({"main;extend;common;shared", {4, 0}}, {"main;extend;common", {6, 0}},
-              {"main;extend", {0.5, 10.5}}, {"main;lock", {1, 2}});
+              {"main;extend", {0.5, 10.5}}, {"main;extend;checksum", {0, 2}});
     const Comparison *comparison = synthetic_compare(inlined);
     assert_int_equal(count_findings(comparison->functions), 1);
-    assert_string_equal(first(comparison->callers)->name, "lock");
+    assert_string_equal(first(comparison->callers)->name, "checksum");
 }
 
 TEST(a_move_that_also_costs_is_listed_by_its_net_change)
