@@ -171,7 +171,7 @@ static double imbalance(const CostRow *row, const GPtrArray *neighbours, guint m
     }
     double net_us = fabs(own_us + others_us);
     double larger_us = (gross_us + net_us) / 2;
-    bool is_needed = own_us * others_us < 0 && fabs(own_us) >= LEAST_MEMBER * larger_us;
+    bool is_needed = net_us < fabs(others_us) && fabs(own_us) >= LEAST_MEMBER * larger_us;
     if (!is_needed || net_us > (1 - MAKES_UP_FOR) * larger_us)
         return INFINITY;
     return net_us / larger_us + LEAST_MEMBER * __builtin_popcount(members);
@@ -196,6 +196,14 @@ static GPtrArray *find_balance(CostRow *row, GPtrArray *neighbours, GHashTable *
         if (((const CostRow *)group->pdata[i])->delta_us.value > 0)
             g_hash_table_add(gainers, group->pdata[i]);
     return group;
+}
+
+static bool is_grouped(const GPtrArray *groups, const CostRow *row)
+{
+    for (guint i = 0; i < groups->len; i++)
+        if (g_ptr_array_find(groups->pdata[i], row, NULL))
+            return true;
+    return false;
 }
 
 /* Groups that share a row become one. */
@@ -268,8 +276,11 @@ GPtrArray *moves_find(Arena *arena, const Charges *charges, Owner *owner, const 
             continue;
         g_autoptr(GPtrArray) group =
             find_hosts(row, g_hash_table_lookup(ties_by_row, row), gainers);
-        if (!group && row->significant) {
+        if (!group && row->significant && !is_grouped(groups, row)) {
             g_autoptr(GPtrArray) neighbours = list_neighbours(row, ties_by_row, ledger, rows);
+            for (guint j = neighbours->len; j-- > 0;)
+                if (is_grouped(groups, neighbours->pdata[j]))
+                    g_ptr_array_remove_index(neighbours, j);
             rows_sort(neighbours, charges->pairing);
             group = find_balance(row, neighbours, gainers);
         }

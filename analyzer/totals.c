@@ -59,14 +59,12 @@ void totals_find(const Charges *charges, const Ledger *functions, double least_u
 
 /*
  * As a multiple of the change in all that no finding names. A total that changes far more than that
- * has only gained or lost callees, as when a wrapper is put around the main loop. So may one that a
- * side lacks.
+ * has only gained or lost callees, as when a wrapper is put around the main loop.
  */
 static double share_held(const Total *total, double unnamed_us, const Pairing *pairing)
 {
     double share = account_delta(&total->account, pairing).value / unnamed_us;
     bool counts = total->account.significant && total->row->total_significant &&
-                  total->row->presence == PRESENT_IN_BOTH &&
                   total->row->total_delta_us.value * unnamed_us > 0;
     return counts && share >= LEAST_HELD && share <= MOST_HELD ? share : 0;
 }
@@ -74,6 +72,26 @@ static double share_held(const Total *total, double unnamed_us, const Pairing *p
 static double size_of(const CostRow *row)
 {
     return row->base_total_us + row->new_total_us;
+}
+
+/*
+ * Whether it is on one side's stacks alone, above a function of about its size that both sides
+ * have: a new wrapper, or one that the other side leaves by a tail call.
+ */
+static bool only_wraps(const Charges *charges, const Ledger *functions, const CostRow *row)
+{
+    double change_us = fabs(row->total_delta_us.value);
+    for (guint i = 0; i < charges->sites->len && change_us > LEAST_HELD * size_of(row); i++) {
+        const Site *site = charges->sites->pdata[i];
+        const CostRow *below = ledger_row(functions, site->function);
+        double lasting = fmin(below->base_total_us, below->new_total_us) / change_us;
+        if (lasting < LEAST_HELD || lasting > MOST_HELD)
+            continue;
+        while ((site = site->caller))
+            if (ledger_row(functions, site->function) == row)
+                return true;
+    }
+    return false;
 }
 
 static const CostRow *deepest_holder(const GPtrArray *totals, double unnamed_us,
@@ -118,6 +136,11 @@ void totals_find_holders(const Charges *charges, const Ledger *functions, const 
     if (fabs(unnamed_us) <= WORTH_A_MENTION * fabs(named_us))
         return;
     g_autoptr(GPtrArray) totals = sum_up(charges, functions, named, least_us);
+    for (guint i = 0; i < totals->len; i++) {
+        Total *total = totals->pdata[i];
+        if (share_held(total, unnamed_us, charges->pairing) > 0)
+            total->account.significant = !only_wraps(charges, functions, total->row);
+    }
     const CostRow *holder = deepest_holder(totals, unnamed_us, charges->pairing);
     if (holder)
         g_ptr_array_add(holders, (void *)holder);

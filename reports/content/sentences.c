@@ -1,6 +1,7 @@
 #include "reports/content/sentences.h"
 
 #include "model/metrics.h"
+#include "reports/content/cost_sentences.h"
 #include "reports/content/wording.h"
 
 #include <math.h>
@@ -53,123 +54,6 @@ static const char *plan_sentence(Arena *arena, const Comparison *comparison)
     return arena_printf(arena, "The plan changed for %s%s%s.",
                         wording_statement(arena, first->statement, LONGEST_QUOTE),
                         first_difference(arena, first), others);
-}
-
-/* "from 0.10 to 1.52 us per transaction (+1.42 ±0.06)" */
-static const char *from_to(Arena *arena, const Comparison *comparison, TimeUnit unit,
-                           double base_us, double new_us, Estimate delta_us)
-{
-    Estimate delta = time_unit_convert(unit, delta_us);
-    const char *measure = wording_measure(arena, comparison, unit);
-    const char *space = comparison->per ? " " : "";
-    /* A level is unknown only where a listing left the function out. */
-    if (isnan(base_us) || isnan(new_us))
-        return arena_printf(arena, "by %s%s%s", figure_delta(arena, delta), space, measure);
-    return arena_printf(
-        arena, "from %s to %s%s%s (%s)", figure_level(arena, base_us / unit.us, delta),
-        figure_level(arena, new_us / unit.us, delta), space, measure, figure_delta(arena, delta));
-}
-
-static const char *rose_or_fell(double delta)
-{
-    return delta > 0 ? "rose" : "fell";
-}
-
-static const char *marked_name(Arena *arena, const CostRow *row)
-{
-    const char *marks = wording_marks(arena, row);
-    const char *name = document_code(arena, row->name);
-    return marks ? arena_printf(arena, "%s (%s)", name, marks) : name;
-}
-
-static const char *clause(Arena *arena, const char *opening, const char *rest)
-{
-    return rest ? arena_printf(arena, "%s%s", opening, rest) : "";
-}
-
-static const char *worth(Arena *arena, const Comparison *comparison, const CostRow *row)
-{
-    if (!comparison->has_budget || !isfinite(row->tps_pct.value))
-        return "";
-    return arena_printf(arena, ", worth %s of tps", figure_points(arena, row->tps_pct));
-}
-
-static const char *wait_sentence(Arena *arena, const Comparison *comparison)
-{
-    const CostRow *wait = first_finding(comparison->waits);
-    if (!wait)
-        return NULL;
-    /* Nothing ties a function to a wait event, so the two are stated side by side. */
-    const CostRow *blocked = first_finding(comparison->blocked);
-    const char *where = "";
-    if (blocked && blocked->delta_us.value * wait->delta_us.value > 0)
-        where = arena_printf(arena, "; time asleep %s most in %s%s",
-                             rose_or_fell(blocked->delta_us.value), marked_name(arena, blocked),
-                             clause(arena, ", called from ", wording_path(arena, blocked)));
-    const char *subject = g_str_equal(wait->name, WAIT_UNNAMED)
-                              ? "Sleeping without a wait event"
-                              : clause(arena, "Waiting on ", document_code(arena, wait->name));
-    return arena_printf(arena, "%s %s %s%s%s.", subject, rose_or_fell(wait->delta_us.value),
-                        from_to(arena, comparison, time_unit_for_rows(comparison->waits),
-                                wait->base_us, wait->new_us, wait->delta_us),
-                        worth(arena, comparison, wait), where);
-}
-
-static const CostRow *leading_function(const Comparison *comparison)
-{
-    const CostRow *caller = first_finding(comparison->callers);
-    const CostRow *function = first_finding(comparison->functions);
-    /* Where both say the same, the sentence quotes the figures of the table below it. */
-    bool same = caller && function && g_str_equal(caller->name, function->name) &&
-                fabs(caller->delta_us.value / function->delta_us.value - 1) < 0.1;
-    return caller && !same ? caller : function;
-}
-
-/* One function's own figures would overstate it, so only the net change is told. */
-static const char *sentence_on_move(Arena *arena, const Comparison *comparison, const Move *move)
-{
-    TimeUnit unit = wording_unit(comparison);
-    const char *moved =
-        arena_printf(arena, "Work moved from %s to %s", wording_names(arena, move->from),
-                     wording_names(arena, move->to));
-    if (move->significant)
-        return arena_printf(
-            arena, "%s, and their cost together %s %s.", moved, rose_or_fell(move->net_us.value),
-            from_to(arena, comparison, unit, move->base_us, move->new_us, move->net_us));
-    return arena_printf(arena, "%s, with a net change of %s %s.", moved,
-                        figure_delta(arena, time_unit_convert(unit, move->net_us)),
-                        wording_measure(arena, comparison, unit));
-}
-
-static const char *function_sentence(Arena *arena, const Comparison *comparison, const CostRow *row)
-{
-    if (!row)
-        return NULL;
-    if (row->move)
-        return sentence_on_move(arena, comparison, row->move);
-    const char *inside = wording_inside(arena, row);
-    const char *callers = wording_shares(arena, row, row->called_from, true);
-    const char *calls = inside ? ", on calls from " : "; the change is on calls from ";
-    return arena_printf(arena, "%s %s %s %s %s%s%s%s.", wording_cost(comparison),
-                        comparison->cost_unit ? "of" : "in", marked_name(arena, row),
-                        rose_or_fell(row->delta_us.value),
-                        from_to(arena, comparison, wording_unit(comparison), row->base_us,
-                                row->new_us, row->delta_us),
-                        worth(arena, comparison, row),
-                        clause(arena, "; the change lies in ", inside),
-                        clause(arena, calls, callers));
-}
-
-static const char *holder_sentence(Arena *arena, const Comparison *comparison)
-{
-    if (comparison->holders->len == 0)
-        return NULL;
-    const CostRow *row = comparison->holders->pdata[0];
-    return arena_printf(arena, "%s under %s %s %s, spread over the functions that it calls.",
-                        wording_cost(comparison), marked_name(arena, row),
-                        rose_or_fell(row->total_delta_us.value),
-                        from_to(arena, comparison, wording_unit(comparison), row->base_total_us,
-                                row->new_total_us, row->total_delta_us));
 }
 
 static bool holder_dwarfs_function(const Comparison *comparison)
@@ -249,32 +133,6 @@ static const char *cause_sentence(Arena *arena, const Comparison *comparison)
     return sentence ? sentence : part_sentence(arena, comparison, part);
 }
 
-/* Only where nothing else was found, as then it is what the reader would take for a change. */
-static const char *move_sentence(Arena *arena, const Comparison *comparison)
-{
-    if (comparison->moves->len == 0 || leading_function(comparison))
-        return NULL;
-    return sentence_on_move(arena, comparison, comparison->moves->pdata[0]);
-}
-
-static const char *kernel_sentence(Arena *arena, const Comparison *comparison)
-{
-    const CostRow *row = first_finding(comparison->leading);
-    if (!row || row->kind != COST_OF_KERNEL_ENTRY || largest_part(comparison) == BUDGET_PARALLELISM)
-        return NULL;
-    const CostRow *next = comparison->leading->len > 1 ? comparison->leading->pdata[1] : NULL;
-    TimeUnit unit = wording_unit(comparison);
-    const char *also = "";
-    if (next && next->kind == COST_OF_KERNEL_ENTRY &&
-        next->delta_us.value * row->delta_us.value > 0)
-        also = arena_printf(arena, ", and in %s by %s", wording_kernel_entry(arena, next),
-                            figure_delta(arena, time_unit_convert(unit, next->delta_us)));
-    return arena_printf(arena, "The kernel's time in %s %s %s%s.", wording_kernel_entry(arena, row),
-                        rose_or_fell(row->delta_us.value),
-                        from_to(arena, comparison, unit, row->base_us, row->new_us, row->delta_us),
-                        also);
-}
-
 static const char *counter_sentence(Arena *arena, const Comparison *comparison)
 {
     g_autoptr(GString) text = g_string_new(NULL);
@@ -284,8 +142,8 @@ static const char *counter_sentence(Arena *arena, const Comparison *comparison)
             continue;
         g_string_append_printf(
             text, "%s%s%s %s from %s to %s (%s)", told++ > 0 ? "; " : "", row->label,
-            clause(arena, " per ", row->is_level ? NULL : comparison->per),
-            rose_or_fell(row->delta.value), figure_level(arena, row->base, row->delta),
+            wording_clause(arena, " per ", row->is_level ? NULL : comparison->per),
+            wording_rose_or_fell(row->delta.value), figure_level(arena, row->base, row->delta),
             figure_level(arena, row->new, row->delta), figure_delta(arena, row->delta));
     }
     if (text->len == 0)
@@ -303,7 +161,8 @@ static const char *no_function_sentence(Arena *arena, const Comparison *comparis
                "alone.";
     if (comparison->rounds < 2)
         return "One round cannot tell a function's change from noise.";
-    if (leading_function(comparison) || comparison->holders->len > 0)
+    if (first_finding(comparison->functions) || first_finding(comparison->callers) ||
+        comparison->holders->len > 0)
         return NULL;
     return arena_printf(arena, "Among %s sampled, no %schange is significant.",
                         figure_count(arena, comparison->functions->len, "function"),
@@ -360,8 +219,8 @@ const char *sentences_explain(Arena *arena, const Comparison *comparison)
         offer(chosen, room, "The two sources build the same code.");
     if (comparison->different_work->len > 0)
         offer(chosen, room,
-              clause(arena, "The sides did different work. ",
-                     joined(arena, comparison->different_work)));
+              wording_clause(arena, "The sides did different work. ",
+                             joined(arena, comparison->different_work)));
     offer(chosen, room, plan_sentence(arena, comparison));
     offer(chosen, room, cause_sentence(arena, comparison));
     offer(chosen, room, kernel_sentence(arena, comparison));

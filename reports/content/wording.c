@@ -21,6 +21,16 @@ static const char *unless_empty(Arena *arena, const GString *text)
     return text->len > 0 ? arena_string(arena, text->str) : NULL;
 }
 
+const char *wording_rose_or_fell(double delta)
+{
+    return delta > 0 ? "rose" : "fell";
+}
+
+const char *wording_clause(Arena *arena, const char *opening, const char *rest)
+{
+    return rest ? arena_printf(arena, "%s%s", opening, rest) : "";
+}
+
 const char *wording_sides(Arena *arena, const Comparison *comparison)
 {
     return arena_printf(arena, "%s against %s", comparison->new ? comparison->new : "new",

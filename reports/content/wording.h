@@ -4,6 +4,11 @@
 #include "reports/document/document.h"
 #include "reports/document/figure.h"
 
+const char *wording_rose_or_fell(double delta);
+
+/* The two joined, or "" if `rest` is NULL. */
+const char *wording_clause(Arena *arena, const char *opening, const char *rest);
+
 /* "HEAD + a.patch against HEAD", and "select-only, clients=8". */
 const char *wording_sides(Arena *arena, const Comparison *comparison);
 const char *wording_workload(Arena *arena, const Comparison *comparison);

@@ -158,9 +158,12 @@ TEST(many_small_changes_are_named_by_the_function_that_holds_them)
 {
     enum { LEAVES = 150 };
     g_autoptr(Arena) arena = arena_new();
-    Truth truths[LEAVES + 2] = {{"main;outer", {1, 1}}};
+    Truth truths[LEAVES + 4] = {{"main;outer", {1, 1}}};
     for (int i = 1; i <= LEAVES; i++)
         truths[i] = (Truth){arena_printf(arena, "main;outer;planner;leaf%d", i), {0.01, 0.018}};
+    /* As large as the change, and deeper, but the base side only leaves it by a tail call. */
+    truths[LEAVES + 1] = (Truth){"main;outer;read;common", {1.2, 0}};
+    truths[LEAVES + 2] = (Truth){"main;outer;read;wrapper;common", {0, 1.2}};
     g_autoptr(Synthetic) study = study_of(truths);
     const Comparison *comparison = synthetic_compare(study);
     assert_int_equal(comparison->holders->len, 1);

@@ -96,6 +96,14 @@ TEST(a_larger_part_of_the_budget_comes_before_a_function)
     assert_lacks(sentences(arena, findings), "queueing");
 }
 
+TEST(a_function_that_went_against_the_verdict_does_not_lead)
+{
+    g_autoptr(Arena) arena = arena_new();
+    Findings *findings = load(arena, "function", FIXTURE_TINY);
+    first_comparison(findings)->verdict = VERDICT_FASTER;
+    assert_lacks(sentences(arena, findings), "LWLockAcquire");
+}
+
 TEST(a_holder_comes_before_a_much_smaller_function)
 {
     g_autoptr(Arena) arena = arena_new();
@@ -181,6 +189,7 @@ int main(void)
         cmocka_unit_test(the_verdict_minds_which_way_is_better),
         cmocka_unit_test(the_cause_comes_first),
         cmocka_unit_test(a_larger_part_of_the_budget_comes_before_a_function),
+        cmocka_unit_test(a_function_that_went_against_the_verdict_does_not_lead),
         cmocka_unit_test(a_holder_comes_before_a_much_smaller_function),
         cmocka_unit_test(an_unsampled_patch_is_never_crowded_out),
         cmocka_unit_test(callers_are_listed_only_where_they_add_something),
