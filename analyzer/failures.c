@@ -1,5 +1,7 @@
 #include "analyzer/failures.h"
 
+#include "model/metrics.h"
+
 bool round_failure_is_transient(const Round *round)
 {
     return pairs_get(round->facts, FACT_TRANSIENT) != NULL;

@@ -3,9 +3,6 @@
 
 #include "model/observations.h"
 
-/* In a discarded round: "yes" if the cell that is to blame might not fail again. */
-#define FACT_TRANSIENT "transient failure"
-
 enum { MOST_FAILURES = 3 };
 
 /* Of one cell, since its last sound round. */

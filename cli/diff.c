@@ -3,6 +3,7 @@
 #include "cli/console.h"
 #include "cli/inputs.h"
 #include "cli/method_options.h"
+#include "cli/verdict_options.h"
 #include "collector/import/import.h"
 #include "store/store.h"
 
@@ -81,6 +82,7 @@ static bool diff(const Arguments *arguments, GError **error)
     Outputs outputs;
     Diff request = {.command_line = arguments->command_line,
                     .pool = option_given(arguments, "pool"),
+                    .allow_different_work = option_given(arguments, "allow-different-work"),
                     .margin_pct = DEFAULT_MARGIN_PCT};
     if (!outputs_read(arguments, &outputs, error) || !check_words(arguments, error) ||
         !inputs_spared(arguments->words, &outputs, error) ||
@@ -120,6 +122,6 @@ const Subcommand diff_command = {
         "  tpsdiff diff master.txt --vs patched.txt\n"
         "  tpsdiff diff old-?.tpsdiff --vs new-?.tpsdiff --html page.html\n"
         "  tpsdiff diff old-?.perf old-?.txt --vs new-?.perf new-?.txt",
-    .options = (const Option *const[]){diff_options, output_options, NULL},
+    .options = (const Option *const[]){diff_options, verdict_options, output_options, NULL},
     .run = diff,
 };

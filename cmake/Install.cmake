@@ -7,7 +7,7 @@ install(TARGETS tpsdiff)
 install(FILES ${completion}/tpsdiff.bash RENAME tpsdiff
   DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(FILES ${completion}/_tpsdiff DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
-install(FILES README.md LICENSE DESTINATION ${documents})
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${documents})
 install(DIRECTORY docs DESTINATION ${documents})
 
 if(NOT CMAKE_CROSSCOMPILING)

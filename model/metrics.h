@@ -111,6 +111,7 @@
 #define FACT_PURPOSE "purpose"            /* the strategy's own word for why it wanted the round */
 #define PREFIX_INSTALL "install of cell " /* + its index: a digest of its files */
 #define FACT_FAILURE_DETAIL "failure detail"
+#define FACT_TRANSIENT "transient failure" /* "yes" if the failed cell might not fail again */
 #define FACT_FAILED_CELL "failed cell" /* in a discarded round: the index of the cell to blame */
 
 /* Facts of a build. */

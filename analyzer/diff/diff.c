@@ -166,6 +166,7 @@ Findings *diff_analyze(const Diff *diff, GError **error)
     findings->command_line = arena_string(findings->arena, diff->command_line);
     g_autoptr(Spec) spec = spec_new();
     spec->margin_pct = diff->margin_pct;
+    spec->allow_different_work = diff->allow_different_work;
     GPtrArray *blocks[SIDES];
     for (Side side = BASE; side < SIDES; side++) {
         blocks[side] = blocks_of_side(spec->arena, diff, side, findings, error);

@@ -18,6 +18,7 @@ typedef struct {
     const char *command_line;
     GPtrArray *files[SIDES]; /* DiffFile, in the user's order */
     bool pool;               /* the user vouches that each side's files are of one machine */
+    bool allow_different_work;
     double margin_pct;
 } Diff;
 

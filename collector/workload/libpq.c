@@ -1,10 +1,8 @@
 #include "collector/workload/libpq.h"
 
-#include "collector/process/files.h"
+#include "collector/build/binary_facts.h"
 
 #include <dlfcn.h>
-#include <fcntl.h>
-#include <gelf.h>
 #include <libpq-fe.h>
 
 static char *own_path(const Install *install)
@@ -29,27 +27,10 @@ const char *libpq_loaded_path(void)
     return place.dli_fname;
 }
 
-/* Relocations hold the tables of pointers. */
-static bool is_code_or_data(const GElf_Shdr *section)
-{
-    return (section->sh_flags & SHF_ALLOC) &&
-           (section->sh_type == SHT_PROGBITS || section->sh_type == SHT_RELA);
-}
-
 char *libpq_digest(const char *path)
 {
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
-    g_auto(Descriptor) file = open(path, O_RDONLY | O_CLOEXEC);
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(file, ELF_C_READ, NULL);
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        GElf_Shdr header;
-        bool wanted = gelf_getshdr(section, &header) && is_code_or_data(&header);
-        const Elf_Data *data = wanted ? elf_rawdata(section, NULL) : NULL;
-        if (data && data->d_buf)
-            g_checksum_update(digest, data->d_buf, (gssize)data->d_size);
-    }
-    elf_end(elf);
+    binary_add_code(digest, path);
     return g_strdup(g_checksum_get_string(digest));
 }
 

@@ -11,7 +11,7 @@ char *libpq_path(const Install *install);
 /* The one that this process has loaded. */
 const char *libpq_loaded_path(void);
 
-/* Of its machine code and data: not of its debug information, build id or library search path. */
+/* Of its machine code and data: not of its debug information or build id. */
 char *libpq_digest(const char *path);
 
 /* For a reader: the one that we have loaded, or the install's with a mark that tells it apart. */

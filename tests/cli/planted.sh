@@ -33,6 +33,13 @@ test_a_sleep_is_named_with_its_function() {
     holds '.verdict == "slower"' '.waits[0].name == "IO:WALSync"' '.blocked[0].name == "XLogFlush"'
 }
 
+test_a_patch_that_changes_no_code_passes_a_gate_at_once() {
+    printf '%s\n' '--- /dev/null' '+++ b/NOTES' '@@ -0,0 +1 @@' '+A note.' >note.patch
+    expect 0 compare "$source" --patch note.patch -S -T 0.1 --fail-if-slower 0.01
+    says "GATE PASSED: the two sources build the same code"
+    says " 1 round,"
+}
+
 test_a_patch_that_does_not_apply_builds_nothing() {
     sed s/num_held_lwlocks/no_such_variable/ "$tests/planted/lwlock-5.patch" >stale.patch
     ! "$TPSDIFF" compare "$source" --patch stale.patch >out 2>err || fail "it was accepted"

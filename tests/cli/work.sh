@@ -48,6 +48,12 @@ SELECT * FROM t WHERE id = 1 OR NOT shirks();' --vary work_mem=4MB,8MB
     ! grep -qE '"verdict": "(faster|slower)"' out || fail "a contrast has a verdict"
 }
 
+test_a_command_with_a_fixed_time_passes_no_gate() {
+    expect 4 compare "$postgres" -s 1 --command 'timeout 0.2 pgbench -nS -T 9 || true' \
+        --new-set work_mem=8MB --fail-if-slower 20 --rounds 5 -T 0.1
+    says "The command runs for a fixed time"
+}
+
 test_a_table_that_comes_and_goes_is_the_same_work_at_any_speed() {
     shirking 'DROP TABLE IF EXISTS scratch;
 CREATE TABLE scratch AS SELECT * FROM t;
