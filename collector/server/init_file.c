@@ -2,6 +2,7 @@
 
 #include "collector/process/child.h"
 #include "collector/process/files.h"
+#include "collector/server/init_mirror.h"
 #include "collector/server/init_text.h"
 #include "collector/server/initdb.h"
 #include "collector/server/unreported.h"
@@ -67,7 +68,8 @@ static char *printable_lines(const char *text)
     return g_string_free(printable, FALSE);
 }
 
-static bool fail_as_psql_said(const InitFile *file, const char *said, GError **error)
+static bool fail_as_psql_said(const InitFile *file, const InitMirror *mirror, const char *said,
+                              GError **error)
 {
     g_autoptr(GRegex) pattern = g_regex_new(PSQL_ERROR, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
@@ -80,8 +82,16 @@ static bool fail_as_psql_said(const InitFile *file, const char *said, GError **e
     g_autofree char *source = g_match_info_fetch(match, 1);
     g_autofree char *line = g_match_info_fetch(match, 2);
     g_autofree char *words = g_match_info_fetch(match, 3);
-    g_autofree char *message = text_printable(words);
-    fail(error, "%s:%s: %s", g_str_equal(source, "<stdin>") ? file->path : source, line, message);
+    g_autoptr(GString) plain = g_string_new(words);
+    if (mirror->root)
+        g_string_replace(plain, mirror->root, "", 0);
+    g_autofree char *message = text_printable(plain->str);
+    const char *path = source;
+    if (g_str_equal(source, mirror->script ? mirror->script : "<stdin>"))
+        path = file->path;
+    else if (mirror->root && g_str_has_prefix(source, mirror->root))
+        path += strlen(mirror->root);
+    fail(error, "%s:%s: %s", path, line, message);
 
     int end = 0;
     g_match_info_fetch_pos(match, 0, NULL, &end);
@@ -90,27 +100,21 @@ static bool fail_as_psql_said(const InitFile *file, const char *said, GError **e
         with_detail(error, "%s", detail);
     if (strstr(message, "could not open file"))
         with_hint(error, "The server runs in another directory, and under root as another user. "
-                         "psql's \\copy reads files as you do.");
+                         "psql's \\copy finds your files.");
+    else if (strstr(message, "Permission denied"))
+        with_hint(error, "Under root, psql runs as another user, since it is code under test. Name "
+                         "the file by a plain relative path, or let that user read it.");
     return false;
 }
 
-/* SQL from a pipe or from an experiment file has no directory of its own. */
-static char *directory_of(const InitFile *file)
-{
-    bool is_on_disk = g_path_is_absolute(file->path) && !g_str_has_prefix(file->path, "/dev/fd/") &&
-                      g_file_test(file->path, G_FILE_TEST_IS_REGULAR);
-    return is_on_disk ? g_path_get_dirname(file->path) : g_strdup(".");
-}
-
-static GStrv psql_command(const char *psql, const InitFile *file, const Pairs *variables,
+static GStrv psql_command(const char *psql, const char *script, const Pairs *variables,
                           guint32 seed)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_autofree char *directory = directory_of(file);
-    g_autofree char *located = g_strconcat("--set=" INIT_DIRECTORY_VARIABLE "=", directory, NULL);
     g_autofree char *seeded =
         g_strdup_printf("--command=SELECT pg_catalog.setseed(%u / 4294967296.0)", seed);
-    g_strv_builder_add_many(words, psql, "-X", "--quiet", seeded, "--file=-", located, NULL);
+    g_strv_builder_add_many(words, psql, "-X", "--quiet", seeded, "--file", script ? script : "-",
+                            NULL);
     for (guint i = 0; i < variables->count; i++) {
         const Pair *variable = &variables->items[i];
         g_autofree char *word = g_strdup_printf("--set=%s=%s", variable->name, variable->value);
@@ -131,14 +135,15 @@ static FILE *open_nameless(const char *directory, GError **error)
     return file;
 }
 
-static bool run_psql(const InitRun *run, const InitFile *file, InitInputs inputs, Launch launch,
-                     GError **error)
+static bool run_psql(const InitRun *run, const InitFile *file, InitInputs inputs,
+                     const InitMirror *mirror, Launch launch, GError **error)
 {
     g_auto(Descriptor) errors = memfd_create("errors", MFD_CLOEXEC);
     launch.errors = errors;
-    /* Only then does it need the user's rights. */
-    launch.as_invoker = inputs.external;
-    launch.directory = inputs.external ? run->workload->directory : NULL;
+    /* It is code under test, so it gets our environment only where that gives it no rights. */
+    launch.as_invoker =
+        inputs.needs_files && account_is_ours(guardian_worker(run->cache->guardian));
+    launch.directory = mirror->directory;
     gint64 mark = unreported_mark(run->server);
     g_autoptr(GError) failure = NULL;
     bool ran = child_run(run->cache->guardian, &launch, &failure);
@@ -146,7 +151,7 @@ static bool run_psql(const InitRun *run, const InitFile *file, InitInputs inputs
     if (ran)
         return !inputs.runs_shell || unreported_check(run->server, mark, said->str, error);
     if (said->len > 0 && !error_is(failure, ERROR_INTERRUPTED))
-        return fail_as_psql_said(file, said->str, error);
+        return fail_as_psql_said(file, mirror, said->str, error);
     g_propagate_error(error, g_steal_pointer(&failure));
     return false;
 }
@@ -168,11 +173,15 @@ bool init_file_run(InitRun *run, const InitFile *file, GError **error)
     if (!copy || !init_text_copy(file, dialect, roles, &inputs, copy, error) ||
         !dump_roles_create(roles, run->server, error))
         return false;
-    lseek(fileno(copy), 0, SEEK_SET);
     run->external |= inputs.external;
 
-    g_auto(GStrv) argv = psql_command(psql, file, variables, run->seed++);
+    InitMirror mirror = {0};
+    if (inputs.needs_files && !init_mirror_make(&mirror, arena, run, file, copy, error))
+        return false;
+    lseek(fileno(copy), 0, SEEK_SET);
+    g_auto(GStrv) argv = psql_command(psql, mirror.script, variables, run->seed++);
     launch.argv = (const char *const *)argv;
     launch.input = fileno(copy);
-    return run_psql(run, file, inputs, launch, error);
+    return run_psql(run, file, inputs, &mirror, launch, error) &&
+           (!mirror.root || remove_tree(mirror.root, error));
 }

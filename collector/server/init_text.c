@@ -6,13 +6,6 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define COPY_FROM_STDIN "^\\s*\\\\?COPY\\b.*\\bFROM\\s+STDIN\\b"
-/* \ir and its argument, which may be made of quoted parts, variables and a command's output. */
-#define RELATIVE_INCLUDE                                                                           \
-    "(^|;)\\s*\\\\(?:ir|include_relative)\\s+(?!~)((?:'[^']*'|`[^`]*`|[^\\s\\\\])+?);*(?=["        \
-    "\\s\\\\]|$)"
-#define ABSOLUTE_INCLUDE                                                                           \
-    "\\1\\\\set tpsdiff_file \\2 \\\\i `cd :'" INIT_DIRECTORY_VARIABLE                             \
-    "' && realpath -m -- :'tpsdiff_file'`"
 
 typedef struct {
     Dialect dialect;
@@ -20,7 +13,6 @@ typedef struct {
     InitInputs *inputs;
     FILE *copy;
     GRegex *copy_start;
-    GRegex *relative_include;
     bool started;
     bool crlf; /* as the first line ends; in other files a carriage return is data */
     bool in_copy_data;
@@ -51,7 +43,6 @@ static void filter_line(Filter *filter, char *line, size_t length)
         length--;
     line[length] = '\0';
 
-    g_autofree char *rewritten = NULL;
     if (filter->in_copy_data) {
         filter->in_copy_data = !g_str_equal(line, "\\.") && !g_str_equal(line, "\\.\r");
     } else if (is_too_new(line, filter->dialect)) {
@@ -60,11 +51,8 @@ static void filter_line(Filter *filter, char *line, size_t length)
         filter->in_copy_data = g_regex_match(filter->copy_start, line, 0, NULL);
         dump_roles_scan(filter->roles, line);
         init_inputs_scan(filter->inputs, line);
-        if (filter->inputs->external && strstr(line, "\\i"))
-            rewritten =
-                g_regex_replace(filter->relative_include, line, -1, 0, ABSOLUTE_INCLUDE, 0, NULL);
     }
-    fwrite(rewritten ? rewritten : line, 1, rewritten ? strlen(rewritten) : length, filter->copy);
+    fwrite(line, 1, length, filter->copy);
     fputc('\n', filter->copy);
 }
 
@@ -110,12 +98,10 @@ bool init_text_copy(const InitFile *file, Dialect dialect, DumpRoles *roles, Ini
     }
     g_autoptr(GRegex) copy_start =
         g_regex_new(COPY_FROM_STDIN, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
-    g_autoptr(GRegex) relative_include = g_regex_new(RELATIVE_INCLUDE, G_REGEX_RAW, 0, NULL);
     Filter filter = {.dialect = dialect,
                      .roles = roles,
                      .inputs = inputs,
                      .copy = copy,
-                     .copy_start = copy_start,
-                     .relative_include = relative_include};
+                     .copy_start = copy_start};
     return filter_all(&filter, file, source, error);
 }

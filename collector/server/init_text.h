@@ -13,9 +13,6 @@ typedef struct {
     bool knows_restrict; /* the \restrict command, which came in minor releases */
 } Dialect;
 
-/* The psql variable that must hold the file's directory, since psql reads the copy as a stream. */
-#define INIT_DIRECTORY_VARIABLE "tpsdiff_directory"
-
 /*
  * Shows its SQL to `roles` and `inputs` on the way. Fails if the file is no longer what its digest
  * says.

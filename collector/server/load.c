@@ -11,9 +11,11 @@
 #include "model/text.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #define BACKEND_EXIT_MS 10000
 #define DETAIL_LINES 12
+#define STOP_ON_ERROR "\\set ON_ERROR_STOP on\n"
 
 /* ANALYZE reads 300 rows, from as many pages, for each unit of the statistics target. */
 static const char analyze_sampled_tables[] =
@@ -69,16 +71,29 @@ static bool run_init_command(const Cache *cache, const Server *server, const Wor
         return true;
     g_message("Running %s", workload->data.command);
     g_auto(Descriptor) errors = memfd_create("errors", MFD_CLOEXEC);
+    /* The server never hears of psql's own errors. This file is out of the worker's reach. */
+    g_auto(Descriptor) psqlrc = memfd_create("psqlrc", MFD_CLOEXEC);
+    if (!descriptor_write(psqlrc, STOP_ON_ERROR, strlen(STOP_ON_ERROR)))
+        return fail_errno(error, "could not write a startup file for psql");
+    g_autofree char *place = g_strdup_printf("/proc/%d/fd/%d", getpid(), psqlrc);
+    g_auto(GStrv) environment =
+        g_environ_setenv(g_strdupv((GStrv)server_environment(server)), "PSQLRC", place, TRUE);
     Launch launch = {.argv = ARGV("sh", "-c", workload->data.command),
                      .as_invoker = true,
-                     .environment = server_environment(server),
+                     .environment = (const char *const *)environment,
                      .directory = workload->directory,
                      .errors = errors};
     gint64 mark = unreported_mark(server);
-    bool ran = child_run(cache->guardian, &launch, error);
+    g_autoptr(GError) failure = NULL;
+    bool ran = child_run(cache->guardian, &launch, &failure);
     g_autoptr(GString) said = descriptor_contents(errors);
-    if (ran && unreported_check(server, mark, said->str, error))
-        return true;
+    if (error_is(failure, ERROR_INTERRUPTED) || unreported_check(server, mark, said->str, error)) {
+        if (ran)
+            return true;
+        g_propagate_error(error, g_steal_pointer(&failure));
+        if (strstr(workload->data.command, "psql"))
+            with_hint(error, "psql stops at its first error. " ALLOWING_ERRORS);
+    }
     g_autofree char *last = text_last_lines(said->str, DETAIL_LINES);
     if (!ran && *last)
         with_detail(error, "%s", last);

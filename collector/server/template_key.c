@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 
 /* Raise it when the same request would give another template, so that old ones are not used. */
-#define LOADER_VERSION 3
+#define LOADER_VERSION 4
 
 /* In any order. */
 static Key add_pairs(Key key, const Pairs *pairs)

@@ -39,6 +39,5 @@ bool unreported_check(const Server *server, gint64 mark, const char *said, GErro
         with_detail(error, "%s", printed);
     return with_hint(error,
                      "A dump fails less with --no-owner, --no-acl and --if-exists, and --init "
-                     "creates the roles that it lacks. To allow errors, run the command as: "
-                     "PGOPTIONS='-c log_min_messages=fatal' COMMAND 2>/dev/null");
+                     "creates the roles that it lacks. " ALLOWING_ERRORS);
 }

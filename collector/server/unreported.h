@@ -3,6 +3,10 @@
 
 #include "collector/server/server.h"
 
+#define ALLOWING_ERRORS                                                                            \
+    "To allow errors, begin the command with: exec 2>/dev/null; "                                  \
+    "export PSQLRC=/dev/null PGOPTIONS='-c log_min_messages=fatal';"
+
 /* How far the server's log has got. */
 gint64 unreported_mark(const Server *server);
 

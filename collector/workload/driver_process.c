@@ -7,15 +7,19 @@
 #include "collector/workload/libpq.h"
 #include "model/text.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/sendfile.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 
 /* The guardian is a fork of ours, so this is our program even if its file has been replaced. */
 #define PROGRAM "/proc/self/exe"
+/* A child inherits only the standard descriptors, and this one has no use for its output. */
+#define PROGRAM_COPY "/proc/self/fd/1"
 #define DETAIL_LINES 12
 
 struct DriverProcess {
@@ -47,16 +51,31 @@ static const char *const *environment_for(Arena *arena, const char *directory)
     return arena_keep(arena, g_memdup2(entries, sizeof entries), g_free);
 }
 
-/* The library is code under test, so root runs it only if the worker cannot run this program. */
-static bool is_closed_to_others(const char *path)
+/* The library is code under test, so a worker that may not run our program gets a copy of it. */
+static bool copy_program_if_closed(const Account *worker, Descriptor *copy, GError **error)
 {
     struct stat status;
-    return stat(path, &status) != 0 || !(status.st_mode & S_IXOTH);
+    if (account_is_ours(worker) ||
+        (stat(PROGRAM, &status) == 0 && (status.st_mode & S_IXOTH) && (status.st_mode & S_IXGRP)))
+        return true;
+    g_auto(Descriptor) program = open(PROGRAM, O_RDONLY | O_CLOEXEC);
+    g_auto(Descriptor) memory = memfd_create("tpsdiff", MFD_CLOEXEC);
+    ssize_t sent = 1;
+    while (sent > 0)
+        sent = sendfile(memory, program, NULL, G_MAXINT);
+    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", memory);
+    if (sent == 0 && fchmod(memory, 0555) == 0 && (*copy = open(path, O_RDONLY | O_CLOEXEC)) >= 0)
+        return true;
+    fail_errno(error, "could not copy tpsdiff for the user %s", worker->name);
+    return with_hint(error, "The clients run as that user. Let it run tpsdiff, with chmod a+rx.");
 }
 
 DriverProcess *driver_process_new(Guardian *guardian, const Install *install, const cpu_set_t *cpus,
                                   GError **error)
 {
+    g_auto(Descriptor) copy = -1;
+    if (!copy_program_if_closed(guardian_worker(guardian), &copy, error))
+        return NULL;
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0) {
         fail_errno(error, "could not create a socket");
@@ -69,13 +88,14 @@ DriverProcess *driver_process_new(Guardian *guardian, const Install *install, co
     g_autoptr(DriverProcess) process = g_memdup2(&unstarted, sizeof unstarted);
     g_autoptr(Arena) arena = arena_new();
     g_autofree char *directory = g_path_get_dirname(process->libpq);
-    Launch launch = {.argv = ARGV(PROGRAM, DRIVER_PROCESS_COMMAND, process->libpq),
-                     .as_invoker = is_closed_to_others(PROGRAM),
-                     .environment = environment_for(arena, directory),
-                     .directory = directory,
-                     .input = theirs,
-                     .errors = process->errors,
-                     .cpus = cpus};
+    Launch launch = {
+        .argv = ARGV(copy < 0 ? PROGRAM : PROGRAM_COPY, DRIVER_PROCESS_COMMAND, process->libpq),
+        .environment = environment_for(arena, directory),
+        .directory = directory,
+        .input = theirs,
+        .output = MAX(copy, 0),
+        .errors = process->errors,
+        .cpus = cpus};
     if (!(process->child = child_start_held(guardian, &launch, error)))
         return NULL;
     /* Root may have raised its hard limit for the connections since the guardian began. */

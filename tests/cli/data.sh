@@ -28,7 +28,8 @@ test_a_command_loads_under_the_sides_environment_and_may_allow_errors() {
     echo 'DROP TABLE t; CREATE TABLE t (n int);' >a.sql
     echo "COPY t FROM PROGRAM 'echo \$N'" >>a.sql
     compare "$postgres" --base-env N=1 --new-env N=2 --set fsync=off --rounds 1 -t 1 \
-        --init-command "PGOPTIONS='-c log_min_messages=fatal' psql -f a.sql 2>/dev/null" \
+        --init-command "exec 2>/dev/null; export PSQLRC=/dev/null PGOPTIONS='-c log_min_messages=fatal';
+            psql -f a.sql" \
         --command "psql -Atc 'TABLE t' >>seen"
     [ "$(sort -u seen | xargs)" = '1 2' ] || fail "a side did not load its own"
     ! grep -q 'each round will load' err || fail "a load that repeats was taken for luck"
@@ -68,6 +69,18 @@ test_a_large_database_is_copied_again_only_if_it_was_written_to() {
     [ "$(sort -u read | wc -l)" = 2 ] || fail "unwritten data was copied again"
     compare "${run[@]}" --command "psql -Atqc 'UPDATE t SET n = 1; SHOW data_directory' >>written"
     [ "$(sort -u written | wc -l)" = 4 ] || fail "written data was used again"
+}
+
+test_clients_do_not_run_as_root_if_the_program_is_private() {
+    if [ "${#releases[@]}" = 1 ]; then
+        echo "skipped: it takes two releases for the libraries to differ"
+        return
+    fi
+    install -m 700 "$TPSDIFF" private
+    printf '%s\n' '\shell ps -ww -o uid=,args= --ppid $PPID >>children' 'SELECT 1' >who.sql
+    TPSDIFF=$PWD/private compare "$postgres" "${releases[-1]}" -f who.sql --set fsync=off --rounds 1 -t 1
+    grep 'libpq\.so' children >clients || fail "the clients had no process of their own"
+    ! grep '^ *0 ' clients || fail "a side's libpq ran as root"
 }
 
 test_different_rows_are_noticed() {

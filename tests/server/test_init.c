@@ -114,7 +114,7 @@ static bool is_external(const char *text)
 }
 
 #define DUMP_OF(lines)                                                                             \
-    "-- PostgreSQL database dump\n" lines "-- PostgreSQL database dump complete\n"
+    ("-- PostgreSQL database dump\n" lines "-- PostgreSQL database dump complete\n")
 
 TEST(whatever_reads_more_than_the_text_is_noticed)
 {
@@ -135,7 +135,11 @@ TEST(whatever_reads_more_than_the_text_is_noticed)
         "INSERT INTO t SELECT now() - n * '1 day'::interval;",
         "CREATE TABLE t (d date DEFAULT CURRENT_DATE);",
         DUMP_OF("COPY t FROM '/a.dat';\n"),
-        DUMP_OF("") "UPDATE t SET d = 'today';",
+        ("-- PostgreSQL database dump\n-- PostgreSQL database dump complete\nSELECT 'today';"),
+        DUMP_OF("INSERT INTO public.t SELECT pg_read_file('/a');\n"),
+        DUMP_OF("INSERT INTO public.t VALUES\n\t(1, now());\n"),
+        DUMP_OF("UPDATE t\nSET a = pg_read_file('/a');\n"),
+        DUMP_OF("  SELECT lo_import('/a');\n"),
         DUMP_OF("CREATE MATERIALIZED VIEW v AS SELECT now();\nREFRESH MATERIALIZED VIEW v;\n")};
     for (size_t i = 0; i < G_N_ELEMENTS(external); i++)
         if (!is_external(external[i]))
@@ -143,7 +147,10 @@ TEST(whatever_reads_more_than_the_text_is_noticed)
     const char *const contained[] = {
         dump, "-- a copy of now()\n\\if :big\n\\set n 5\n\\endif\nSELECT random(), 'a' ~ '\\d';",
         "COPY t FROM stdin;\n\\i now() `a`\n\\.", "DO $$ BEGIN END $$ LANGUAGE plpgsql;",
-        DUMP_OF("CREATE TABLE t (copy text, d date DEFAULT now());\n")};
+        DUMP_OF("CREATE TABLE t (copy text, d date DEFAULT now());\n"
+                "SELECT pg_catalog.setval('s', 1, true);\n"
+                "INSERT INTO public.t (copy) VALUES ('it''s now()', -1.5, NULL);\n"
+                "CREATE VIEW v AS\n SELECT now();\n")};
     for (size_t i = 0; i < G_N_ELEMENTS(contained); i++)
         if (is_external(contained[i]))
             fail_msg("not to be cached: %s", contained[i]);
@@ -174,7 +181,10 @@ TEST(an_error_fails_a_command_that_exits_with_0)
 {
     const char *const commands[][2] = {
         {"echo 'SELECT nothing; SELECT 1' | psql >/dev/null 2>&1", "column \"nothing\""},
-        {"echo '\\i /nonexistent.sql' | psql -f -", "/nonexistent.sql"}};
+        {"echo '\\i /nonexistent.sql' | psql -f -", "/nonexistent.sql"},
+        {"echo '\\i /nonexistent.sql' | psql", "status 3"},
+        {"printf %s '\\copy pg_am from /nonexistent.csv' | psql -f - >/dev/null 2>&1", "status 3"},
+        {"echo '\\i /nonexistent.sql' | psql -X -f -", "/nonexistent.sql"}};
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         Cell *cell = test_cell();
         cell->workload.data.command = commands[i][0];
@@ -182,6 +192,41 @@ TEST(an_error_fails_a_command_that_exits_with_0)
         assert_contains(error->message, commands[i][1]);
         assert_contains(error_hint(error), "log_min_messages");
     }
+}
+
+static const char *write_private(Arena *arena, const char *top, const char *name, const char *text)
+{
+    const char *path = arena_printf(arena, "%s/%s", top, name);
+    g_autofree char *directory = g_path_get_dirname(path);
+    assert_int_equal(g_mkdir_with_parents(directory, 0700), 0);
+    assert_true(g_file_set_contents_full(path, text, -1, 0, 0600, NULL));
+    return path;
+}
+
+TEST(psql_is_the_worker_and_still_finds_private_files)
+{
+    static const char sql[] = "CREATE TABLE t (s text, at date DEFAULT now());\n"
+                              "\\set who `id -u`\nINSERT INTO t VALUES (:who);\n"
+                              "/* c */ \\ir b.sql\n\\if true \\ir :part\n\\endif\n"
+                              "INSERT INTO t VALUES ('x\n\\ir b.sql\n');\n";
+    g_autoptr(Arena) arena = arena_new();
+    g_autofree char *top = guardian_make_directory(test_cache()->guardian, "/tmp", NULL);
+    Cell *cell = test_cell();
+    cell->workload.directory = arena_printf(arena, "%s/home", top);
+    pairs_set(cell->workload.variables, "part", "../c.sql");
+    test_cell_add_init(cell, "a.sql", sql)->path = write_private(arena, top, "home/sql/a.sql", sql);
+    write_private(arena, top, "home/sql/b.sql", "INSERT INTO t VALUES ('b');");
+    write_private(arena, top, "home/c.sql", "\\copy t (s) from 'my rows'");
+    write_private(arena, top, "home/my rows", "c\n");
+    g_autoptr(TestServer) running = test_server_start(test_install(), cell);
+    assert_string_equal(test_sql(running->server, "SELECT string_agg(s, ',' ORDER BY s) FROM t"),
+                        arena_printf(arena, "%u,b,c,x\n\\ir b.sql\n",
+                                     guardian_worker(test_cache()->guardian)->uid));
+
+    test_cell_add_init(cell, "bad.sql", "\n\\ir missing.sql");
+    g_autoptr(GError) error = failure_of(cell);
+    assert_contains(error->message,
+                    arena_printf(arena, "/nonexistent/bad.sql:2: %s/home/missing.sql: ", top));
 }
 
 TEST(variants_of_a_file_give_the_same_text)
@@ -218,6 +263,7 @@ int main(void)
         cmocka_unit_test(whatever_reads_more_than_the_text_is_noticed),
         cmocka_unit_test(a_seed_decides_the_fingerprint_and_the_time_does_not),
         cmocka_unit_test(an_error_fails_a_command_that_exits_with_0),
+        cmocka_unit_test(psql_is_the_worker_and_still_finds_private_files),
         cmocka_unit_test(variants_of_a_file_give_the_same_text),
     };
     return run_with_each_install(tests);
