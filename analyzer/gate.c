@@ -80,8 +80,12 @@ void gate_examine(Arena *arena, const Pairing *pairing, Comparison *comparison)
     comparison->same_code = runs_the_same_code(pairing);
     if (pairing->spec->gate_pct == 0)
         return;
-    comparison->gate_obstacle = comparison->verdict_withheld ? "the sides did different work"
-                                                             : why_metric_is_stuck(arena, pairing);
+    if (comparison->verdict_withheld)
+        comparison->gate_obstacle = "the sides did different work";
+    else if (work_status(pairing) == WORK_DOUBTFUL)
+        comparison->gate_obstacle = "the sides seem to differ in their rows, failures or skips";
+    else
+        comparison->gate_obstacle = why_metric_is_stuck(arena, pairing);
 }
 
 static GateStatus status_of_comparison(const Comparison *comparison, double limit_pct)
@@ -98,9 +102,13 @@ static bool pair_is_settled(const Pairing *pairing)
 {
     if (runs_the_same_code(pairing))
         return true;
+    if (pairing->count < ROUNDS_BEFORE_STOPPING)
+        return false;
     Metric metric = verdict_metric(pairing);
-    return pairing->count >= ROUNDS_BEFORE_STOPPING &&
-           (work_differs(pairing) || status_of(&metric, pairing->spec->gate_pct) != GATE_UNDECIDED);
+    GateStatus status = status_of(&metric, pairing->spec->gate_pct);
+    WorkStatus work = work_status(pairing);
+    return work == WORK_DIFFERENT || status == GATE_FAILED ||
+           (status == GATE_PASSED && work == WORK_SAME);
 }
 
 bool gate_is_settled(const Spec *spec, const Observations *observations, const GPtrArray *cells)

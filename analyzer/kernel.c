@@ -5,7 +5,7 @@
 
 /* By how the names of Linux's functions begin, on x86-64 and aarch64. */
 static const char *const call_prefixes[] = {"__x64_sys_", "__arm64_sys_", "__se_sys_", "__do_sys_",
-                                            NULL};
+                                            "__sys_",     "ksys_",        NULL};
 static const Pair gates[] = {
     {"entry_SYSCALL", UNNAMED_CALLS},
     {"do_syscall_64", UNNAMED_CALLS},
@@ -74,12 +74,12 @@ const char **kernel_entries(const Charges *charges)
         const Site *site = charges->sites->pdata[i];
         if (!function_is_in_kernel(site->function))
             continue;
-        /* The innermost counts, as when a fault interrupts a call. */
-        entries[i] = call_named_by(site->function);
-        if (!entries[i])
-            entries[i] = gate_named_by(site->function);
-        if (!entries[i] && site->caller)
-            entries[i] = entries[site->caller->index];
+        /* The innermost gate counts, as when a fault interrupts a call, and the first name in it.
+         */
+        const char *gate = gate_named_by(site->function);
+        const char *entry = gate || !site->caller ? gate : entries[site->caller->index];
+        const char *call = call_named_by(site->function);
+        entries[i] = call && (!entry || g_str_equal(entry, UNNAMED_CALLS)) ? call : entry;
     }
     name_by_wrappers(charges, entries);
     return entries;

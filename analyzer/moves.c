@@ -17,8 +17,7 @@
 /* What ties one row to other rows. */
 typedef struct {
     GHashTable *hosts; /* row -> the change in its time inside this function, inlined */
-    GHashTable
-        *callers; /* the nearest calling Function that both sides have -> the change under it */
+    GHashTable *marks; /* if it is one-sided, its change by each of those in add_marks */
     gint64 own_samples[SIDES];
     gint64 inlined_samples[SIDES];
 } Ties;
@@ -27,7 +26,7 @@ static void ties_free(void *object)
 {
     Ties *ties = object;
     g_hash_table_unref(ties->hosts);
-    g_hash_table_unref(ties->callers);
+    g_hash_table_unref(ties->marks);
     g_free(ties);
 }
 
@@ -55,6 +54,22 @@ static const Function *lasting_caller(const Site *site, const Ledger *functions)
     return NULL;
 }
 
+/* Work that moves keeps its lasting caller, its function's name, or the library call that it makes.
+ */
+static void add_marks(Ties *ties, const Site *site, const Charge *charge, const Ledger *functions,
+                      double us)
+{
+    const Function *caller = lasting_caller(site, functions);
+    if (caller && caller != site->function)
+        add_tie(ties->marks, caller, us);
+    add_tie(ties->marks, g_intern_string(site->function->name), us);
+    const Site *called = charge->site;
+    while (called != site && called->caller != site)
+        called = called->caller;
+    if (called != site)
+        add_tie(ties->marks, called->function, us);
+}
+
 static GHashTable *find_ties(const Charges *charges, Owner *owner, const Ledger *functions,
                              const Ledger *ledger, const GPtrArray *rows)
 {
@@ -62,7 +77,7 @@ static GHashTable *find_ties(const Charges *charges, Owner *owner, const Ledger 
     for (guint i = 0; i < rows->len; i++) {
         Ties *ties = g_new(Ties, 1);
         *ties = (Ties){.hosts = g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                       .callers = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+                       .marks = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
         g_hash_table_insert(by_row, rows->pdata[i], ties);
     }
     for (guint i = 0; i < charges->count; i++) {
@@ -71,11 +86,8 @@ static GHashTable *find_ties(const Charges *charges, Owner *owner, const Ledger 
         CostRow *row = ledger_row(ledger, site->function);
         Ties *ties = g_hash_table_lookup(by_row, row);
         ties->own_samples[charge->amount.side] += charge->amount.samples;
-        const Function *caller = is_one_sided(row->base_us, row->new_us, ONE_SIDED)
-                                     ? lasting_caller(site, functions)
-                                     : NULL;
-        if (caller && caller != site->function)
-            add_tie(ties->callers, caller, charge_delta_us(charges, charge));
+        if (is_one_sided(row->base_us, row->new_us, ONE_SIDED))
+            add_marks(ties, site, charge, functions, charge_delta_us(charges, charge));
         for (const Stack *stack = charge_stack_at(charge, site); stack && stack->frame->inlined;
              stack = stack->caller) {
             CostRow *inlined =
@@ -117,15 +129,15 @@ static GPtrArray *find_hosts(CostRow *row, const Ties *ties, GHashTable *gainers
     return group->len > 1 ? g_steal_pointer(&group) : NULL;
 }
 
-/* How much of two rows' changes lies under the same callers. */
+/* How much of two rows' changes has the same marks. */
 static double overlap_us(const Ties *one, const Ties *other)
 {
     /* In whole picoseconds, so that the table's order does not show in the sum. */
     gint64 sum = 0;
-    GHashTableIter callers;
-    g_hash_table_iter_init(&callers, one->callers);
-    for (void *caller, *us; g_hash_table_iter_next(&callers, &caller, &us);) {
-        const double *other_us = g_hash_table_lookup(other->callers, caller);
+    GHashTableIter marks;
+    g_hash_table_iter_init(&marks, one->marks);
+    for (void *mark, *us; g_hash_table_iter_next(&marks, &mark, &us);) {
+        const double *other_us = g_hash_table_lookup(other->marks, mark);
         sum += other_us ? as_count(1e6 * fmin(fabs(*(double *)us), fabs(*other_us))) : 0;
     }
     return (double)sum / 1e6;
@@ -139,16 +151,16 @@ static void offer(GPtrArray *neighbours, const CostRow *row, CostRow *other, dou
         g_ptr_array_add(neighbours, other);
 }
 
-/* Its lasting callers, and the other one-sided functions that changed under those. */
+/* Its lasting callers, and the other one-sided functions with its marks. */
 static GPtrArray *list_neighbours(CostRow *row, GHashTable *ties_by_row, const Ledger *ledger,
                                   const GPtrArray *rows)
 {
     GPtrArray *neighbours = g_ptr_array_new();
     const Ties *ties = g_hash_table_lookup(ties_by_row, row);
-    GHashTableIter callers;
-    g_hash_table_iter_init(&callers, ties->callers);
-    for (void *caller, *us; g_hash_table_iter_next(&callers, &caller, &us);)
-        offer(neighbours, row, ledger_row(ledger, caller), fabs(*(double *)us));
+    GHashTableIter marks;
+    g_hash_table_iter_init(&marks, ties->marks);
+    for (void *mark, *us; g_hash_table_iter_next(&marks, &mark, &us);)
+        offer(neighbours, row, ledger_row(ledger, mark), fabs(*(double *)us));
     for (guint i = 0; i < MIN(rows->len, MOST_CANDIDATES); i++)
         offer(neighbours, row, rows->pdata[i],
               overlap_us(ties, g_hash_table_lookup(ties_by_row, rows->pdata[i])));

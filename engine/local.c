@@ -17,6 +17,8 @@
 #define MOST_SUSPENDS_IN_A_ROW 10
 /* Where statistics are redrawn, it takes several plans of each side to tell a change from luck. */
 #define ROUNDS_OF_PLANS 8
+/* With fewer, caught errors could not be told from chance. */
+#define LEAST_ROUNDS_INSPECTED 3
 
 typedef struct {
     Executor executor; /* first, so that a Local is an Executor */
@@ -116,8 +118,9 @@ static bool measure_batch(Local *local, const RoundRequest *request, ModeChoice 
                           const Batch *batch, Round *round, GError **error)
 {
     Precedent precedent = {0};
-    bool wants_plans = !request->previous || (pairs_get(round->facts, FACT_REDRAWN) &&
-                                              request->sound_so_far < ROUNDS_OF_PLANS);
+    bool wants_plans =
+        request->sound_so_far <
+        (pairs_get(round->facts, FACT_REDRAWN) ? ROUNDS_OF_PLANS : LEAST_ROUNDS_INSPECTED);
     SittingPlan plan = {.round = round,
                         .count = choice.mode == MODE_SLICED ? batch->count : 1,
                         .pacer = batch->pacer,

@@ -148,8 +148,9 @@ const char *kernel_sentence(Arena *arena, const Comparison *comparison)
     const char *also = "";
     if (next && next->kind == COST_OF_KERNEL_ENTRY &&
         next->delta_us.value * row->delta_us.value > 0)
-        also = arena_printf(arena, ", and in %s by %s", wording_kernel_entry(arena, next),
-                            figure_delta(arena, time_unit_convert(unit, next->delta_us)));
+        also =
+            arena_printf(arena, ", and that in %s changed by %s", wording_kernel_entry(arena, next),
+                         figure_delta(arena, time_unit_convert(unit, next->delta_us)));
     return arena_printf(arena, "The kernel's time in %s %s %s%s.", wording_kernel_entry(arena, row),
                         wording_rose_or_fell(row->delta_us.value),
                         from_to(arena, comparison, unit, row->base_us, row->new_us, row->delta_us),

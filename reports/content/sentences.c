@@ -68,14 +68,16 @@ static bool holder_dwarfs_function(const Comparison *comparison)
 /* BUDGET_PARTS unless tps changed, and the largest part of that is more than noise. */
 static BudgetPart largest_part(const Comparison *comparison)
 {
-    if (!comparison->has_budget || !estimate_excludes_zero(comparison->tps.pct))
+    if (!comparison->has_budget)
         return BUDGET_PARTS;
     const Estimate *budget = comparison->budget;
     BudgetPart largest = BUDGET_FUNCTIONS;
     for (BudgetPart part = 0; part < BUDGET_PARTS; part++)
         if (fabs(budget[part].value) > fabs(budget[largest].value))
             largest = part;
-    return estimate_excludes_zero(budget[largest]) ? largest : BUDGET_PARTS;
+    /* Workers can trade CPU time for parallelism, and leave tps as it was. */
+    bool matters = largest == BUDGET_PARALLELISM || estimate_excludes_zero(comparison->tps.pct);
+    return matters && estimate_excludes_zero(budget[largest]) ? largest : BUDGET_PARTS;
 }
 
 static const char *part_sentence(Arena *arena, const Comparison *comparison, BudgetPart part)

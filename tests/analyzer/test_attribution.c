@@ -102,6 +102,11 @@ TEST(a_move_is_known_by_its_balance_alone)
               {"main;flush;write;raw_write", {0.05, 0.05}});
     assert_int_equal(count_findings(synthetic_compare(tail_call)->callers), 0);
 
+    g_autoptr(Synthetic) rerouted =
+        STUDY({"main;a;file_read;pread@libc.so.6", {3, 0}}, {"main;a;other", {9, 9}},
+              {"main;b;async_read;pread@libc.so.6", {0, 3}}, {"main;b;other", {9, 9}});
+    assert_int_equal(count_findings(synthetic_compare(rerouted)->callers), 0);
+
     g_autoptr(Synthetic) inlined =
         STUDY({"main;extend;common;shared", {4, 0}}, {"main;extend;common", {6, 0}},
               {"main;extend", {0.5, 10.5}}, {"main;extend;checksum", {0, 2}});

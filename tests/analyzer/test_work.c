@@ -1,5 +1,6 @@
 #include "tests/analyzer/synthetic.h"
 
+#include "analyzer/work.h"
 #include "model/gate.h"
 
 enum { ROUNDS = 8 };
@@ -54,7 +55,6 @@ TEST(each_kind_of_work_withholds_the_verdict_and_the_pass)
         {METRIC_ROWS_DELIVERED, 100, 1, "Rows delivered per transaction: 100 on base and 1 on new"},
         {PREFIX_COUNTER "rows_changed", 1, 0, "Rows changed per transaction: 1 on base and 0"},
         {METRIC_FAILED, 0, 0.3, "Failures"},
-        {METRIC_SKIPPED, 0, 0.3, "Skipped"},
         {METRIC_CAUGHT_ERRORS, 0, 1, "Errors caught"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -73,8 +73,19 @@ TEST(each_kind_of_work_withholds_the_verdict_and_the_pass)
 
 TEST(noise_costs_and_trifles_are_not_different_work)
 {
+    enum { TRIES = 300 };
+    int withheld = 0;
     g_autoptr(Synthetic) study = gated_study();
-    add_work(study, METRIC_ROWS_DELIVERED, 50, 50, 0.3);
+    for (int i = 0; i < TRIES; i++) {
+        add_work(study, METRIC_ROWS_DELIVERED, 50, 50, 0.3);
+        g_autoptr(Pairing) pairing =
+            pairing_new(study->spec, study->observations, cell_of(study, 0), cell_of(study, 1));
+        withheld += work_differs(pairing);
+        for (guint j = 0; j < 2 * ROUNDS; j++)
+            g_hash_table_remove(synthetic_span(study, j / 2, j % 2)->values, METRIC_ROWS_DELIVERED);
+    }
+    assert_in_range(withheld, 0, 0.03 * TRIES);
+
     add_work(study, PREFIX_COUNTER "rows_changed", 4, 4.01, 0);
     add_work(study, METRIC_FAILED, 0.001, 0.002, 0);
     add_work(study, PREFIX_COUNTER "wal_bytes", 900, 100, 0);
@@ -96,8 +107,9 @@ TEST(work_that_the_user_made_different_is_shown_and_has_a_verdict)
 TEST(rows_that_retries_and_background_scripts_change_are_not_the_clients_work)
 {
     g_autoptr(Synthetic) retrying = gated_study();
-    add_work(retrying, PREFIX_COUNTER "rows_changed", 1.3, 1.1, 0);
-    add_work(retrying, METRIC_RETRIED, 0.3, 0.1, 0);
+    add_work(retrying, PREFIX_COUNTER "rows_changed", 4, 9.5, 0);
+    add_work(retrying, METRIC_RETRIED, 0, 0.4, 0);
+    add_work(retrying, METRIC_LOGGED_ERRORS, 0, 2.5, 0);
     assert_answer(retrying, VERDICT_FASTER, GATE_PASSED);
 
     g_autoptr(Synthetic) beside = gated_study();
@@ -133,13 +145,58 @@ TEST(a_command_passes_only_if_its_time_could_have_moved)
     assert_answer(fixed_time, VERDICT_UNDECIDED, GATE_UNDECIDED);
     assert_contains(first_difference(fixed_time), "runs for a fixed time");
 
-    g_autoptr(Synthetic) shirking = study_of_a_command(0.8, 0);
-    add_work(shirking, PREFIX_COUNTER "server_transactions", 200, 0, 0);
-    assert_answer(shirking, VERDICT_UNDECIDED, GATE_UNDECIDED);
+    g_autoptr(Synthetic) other_plan = study_of_a_command(0.8, 0);
+    add_work(other_plan, PREFIX_COUNTER "buffer_hits", 1e5, 9e5, 0);
+    assert_answer(other_plan, VERDICT_SAME, GATE_PASSED);
+
+    g_autoptr(Synthetic) looping = study_of_a_command(0.8, 0);
+    add_work(looping, PREFIX_COUNTER "buffer_hits", 1e5, 9e5, 0.05);
+    assert_answer(looping, VERDICT_UNDECIDED, GATE_UNDECIDED);
 
     g_autoptr(Synthetic) sleeping = study_of_a_command(0.005, 0);
     assert_answer(sleeping, VERDICT_SAME, GATE_UNDECIDED);
     assert_contains(synthetic_compare(sleeping)->gate_obstacle, "sleeps");
+}
+
+TEST(a_commands_caught_errors_show_in_its_profile)
+{
+    g_autoptr(Synthetic) study = study_of_a_command(0.8, 0);
+    for (guint i = 0; i < ROUNDS; i++)
+        synthetic_spend(study, synthetic_span(study, i, 1), ROLE_BACKEND,
+                        "main;FlushErrorState;reset", 0.1);
+    assert_answer(study, VERDICT_UNDECIDED, GATE_UNDECIDED);
+    assert_contains(first_difference(study), "catching an error: 0 on base");
+}
+
+TEST(errors_that_only_a_few_rounds_looked_for_still_count)
+{
+    g_autoptr(Synthetic) study = gated_study();
+    for (guint i = 0; i < 2 * 3; i++) {
+        span_add(synthetic_span(study, i / 2, i % 2), METRIC_INSPECTED, 1);
+        span_add(synthetic_span(study, i / 2, i % 2), METRIC_CAUGHT_ERRORS, i % 2);
+    }
+    assert_answer(study, VERDICT_UNDECIDED, GATE_UNDECIDED);
+}
+
+TEST(failures_in_bursts_pass_no_gate)
+{
+    g_autoptr(Synthetic) study = gated_study();
+    add_work(study, METRIC_FAILED, 0, 0, 0);
+    span_add(synthetic_span(study, 2, 1), METRIC_FAILED, 40000);
+    assert_answer(study, VERDICT_UNDECIDED, GATE_UNDECIDED);
+    span_add(synthetic_span(study, 5, 0), METRIC_FAILED, 20000);
+    assert_answer(study, VERDICT_FASTER, GATE_UNDECIDED);
+}
+
+TEST(a_side_that_skips_because_it_is_slower_is_slower)
+{
+    g_autoptr(Synthetic) study = gated_study();
+    cell_of(study, 0)->workload.rate = cell_of(study, 1)->workload.rate = 100;
+    add_work(study, METRIC_LATENCY, 0, 0.01, 0);
+    add_work(study, METRIC_SKIPPED, 0, 0.3, 0);
+    assert_answer(study, VERDICT_SLOWER, GATE_FAILED);
+    add_work(study, METRIC_LATENCY, 0.1, 0, 0);
+    assert_answer(study, VERDICT_UNDECIDED, GATE_UNDECIDED);
 }
 
 TEST(a_fixed_rate_does_not_pass_on_the_few_that_succeed)
@@ -190,6 +247,10 @@ int main(void)
         cmocka_unit_test(work_that_the_user_made_different_is_shown_and_has_a_verdict),
         cmocka_unit_test(rows_that_retries_and_background_scripts_change_are_not_the_clients_work),
         cmocka_unit_test(a_command_passes_only_if_its_time_could_have_moved),
+        cmocka_unit_test(a_commands_caught_errors_show_in_its_profile),
+        cmocka_unit_test(errors_that_only_a_few_rounds_looked_for_still_count),
+        cmocka_unit_test(failures_in_bursts_pass_no_gate),
+        cmocka_unit_test(a_side_that_skips_because_it_is_slower_is_slower),
         cmocka_unit_test(a_fixed_rate_does_not_pass_on_the_few_that_succeed),
         cmocka_unit_test(two_sources_of_the_same_code_pass_at_once),
         cmocka_unit_test(a_debug_build_is_called_out_with_its_flags),
