@@ -29,7 +29,7 @@ void console_hide_secrets(const Spec *spec)
     secrets_known = known;
 }
 
-static char *concealed(const char *text)
+char *console_concealed(const char *text)
 {
     if (!secrets_known)
         return g_strdup(text);
@@ -46,7 +46,7 @@ void console_clear_status(void)
 static void print_lines(const char *first_prefix, const char *prefix, const char *text)
 {
     console_clear_status();
-    g_autofree char *shown = concealed(text);
+    g_autofree char *shown = console_concealed(text);
     g_auto(GStrv) lines = g_strsplit(shown, "\n", -1);
     for (char **line = lines; *line; line++) {
         g_autofree char *printable = text_printable(*line);
@@ -93,7 +93,7 @@ void console_status(const char *format, ...)
         return;
     }
     /* A line that wrapped could not be replaced. */
-    g_autofree char *shown = concealed(text);
+    g_autofree char *shown = console_concealed(text);
     g_autofree char *printable = text_printable(shown);
     g_autofree char *fitted =
         g_utf8_substring(printable, 0, MIN(g_utf8_strlen(printable, -1), window.ws_col - 1));

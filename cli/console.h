@@ -21,3 +21,6 @@ bool console_confirm(const char *question);
 
 /* From now on, since logs are passed around too. What is to be confirmed must be shown before. */
 void console_hide_secrets(const Spec *spec);
+
+/* The text as a message would show it. */
+char *console_concealed(const char *text);

@@ -1,12 +1,14 @@
 #include "cli/dry_run.h"
 
 #include "analyzer/groups.h"
+#include "cli/console.h"
 #include "cli/progress.h"
 #include "collector/server/data.h"
 #include "collector/server/template_key.h"
 #include "engine/batches.h"
 #include "engine/preparation.h"
 #include "model/builds.h"
+#include "model/concealment.h"
 #include "model/text.h"
 
 #include <math.h>
@@ -18,7 +20,8 @@ G_GNUC_PRINTF(1, 2) static void print_line(const char *format, ...)
     va_start(arguments, format);
     g_autofree char *line = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_autofree char *printable = text_printable(line);
+    g_autofree char *shown = console_concealed(line);
+    g_autofree char *printable = text_printable(shown);
     puts(printable);
 }
 
@@ -157,11 +160,13 @@ static void print_time(Arena *arena, const Spec *spec, const Observations *none,
 bool dry_run(const Cache *cache, const Spec *spec, GError **error)
 {
     g_autoptr(Observations) none = observations_new();
+    const Spec *concealed = conceal_copy(none->arena, spec);
+    console_hide_secrets(spec);
     if (!preparation_new(cache, spec, none, error))
         return false;
     if (spec->title)
         print_line("%s", spec->title);
-    print_cells(none->arena, spec);
+    print_cells(none->arena, concealed);
     guint to_compile = 0;
     if (!print_builds(cache, none->arena, spec, &to_compile, error))
         return false;

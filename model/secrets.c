@@ -1,5 +1,6 @@
 #include "model/secrets.h"
 
+#include "model/secret_syntax.h"
 #include "model/text.h"
 
 #include <string.h>
@@ -7,103 +8,21 @@
 #define STARS "***"
 #define ELLIPSIS "..."
 
-/* Shorter ones are hidden only where the text marks them, or every figure might be one. */
-#define SHORTEST_UNMARKED 4
+/* A shorter piece of a secret might as well be a piece of anything. */
+#define SHORTEST_REMNANT 4
 
 /* Enough to notice another value, and too little to confirm a guess: one in 4,096 passes. */
 #define CHECK_DIGITS 3
 
-/* How the name of a secret ends. */
-#define PASSWORD "pass(?:word|wd|phrase)"
-#define NAME                                                                                       \
-    "(?:" PASSWORD "|(?<![a-z])(?:pass|pgpass|pwd|pw)|secret|token|credentials?|"                  \
-    "(?:api|access|secret|private|encryption|license|auth|master|signing)[-_]?key|"                \
-    "(?-i:_KEY|(?:PASSWORD|SECRET|TOKEN)_(?!FILE|PATH|DIR|ENCRYPTION)[A-Z0-9_]+))"
-#define OPTION "(?:-(?!-no-)[-\\w]*" NAME "|(?-i:-W))"
-
-/* Of the shell. One in lower case might as well be a password. */
-#define VARIABLE "\\$(?:[{(]|(?-i:[A-Z_0-9]+)\\b)"
-#define NO_CALL "(?!\\w+\\()"
-
-/* Each alternative of a value captures it as group 1. Quotes may themselves be quoted. */
-#define QUOTED                                                                                     \
-    "'\\\\''(.*?)'\\\\'|''([\\w*].*?)''|\\\\\"(.*?)\\\\\"|\\\\'(.*?)\\\\'|\\$\\$(.*?)\\$\\$|"      \
-    "E?'(?!\\s*\\|\\|)((?:\\\\.|'\\\\''|''|[^'\\\\])*+)|"                                          \
-    "\"(?!" VARIABLE ")((?:\\\\.|[^\"\\\\])*+)"
-/* Not a variable of psql or of the shell. Punctuation ends it only where a word could not go on. */
-#define BARE                                                                                       \
-    "(?!:[\\w'\"]|" VARIABLE "|[`'\"])"                                                            \
-    "((?:\\\\.|[^\\s'\";&|),]|[;|),]++(?![\\s'\"]|$)|&(?![&\\s]|\\w+=|$)|['\"](?=\\w))++)"
-#define VALUE "(?|" QUOTED "|" BARE ")"
-
-static const char marked_pattern[] =
-    "(?|" NAME "=" VALUE                                       /* a variable, option or keyword */
-    "|" NAME "(?:\\s*=|\"?:|\"\\s+:)\\s*(?|" QUOTED ")"        /* SQL or JSON */
-    "|(?<![.\\w])(?:ssl)?" PASSWORD "\\s*=\\s*+" NO_CALL VALUE /* libpq allows spaces */
-    "|(?<!\\S)" OPTION "[ \\t]+(?!-)" VALUE                    /* within a shell's command */
-    "|(?<![\\w'])" PASSWORD "(?:\\s+|(?='[\\w*]))(?=E?'|\\\\'|\\$\\$)(?|" QUOTED
-    ")"                                                          /* SQL's PASSWORD '...' */
-    "|\\\\set\\s+\\w*" NAME "[ \\t]++" NO_CALL VALUE             /* psql's variable */
-    "|://[^:/@\\s]*:(?!" VARIABLE ")([^\\s'\"]+)@"               /* a URI */
-    "|(?<!\\S)(?-i:-u|--user)[ =]['\"]?[\\w.@-]+:" BARE          /* curl's login */
-    "|\\bAuthorization:\\s*(?:Bearer|Basic|token)\\s+" BARE ")"; /* an HTTP header */
-
-typedef struct {
-    GRegex *marked;
-    GRegex *name;
-    GRegex *hidden;
-} Patterns;
-
 #define FLAGS (G_REGEX_CASELESS | G_REGEX_RAW | G_REGEX_DOTALL)
-
-static const Patterns *patterns(void)
-{
-    static Patterns compiled;
-    static gsize is_ready;
-    if (g_once_init_enter(&is_ready)) {
-        compiled = (Patterns){g_regex_new(marked_pattern, FLAGS, 0, NULL),
-                              g_regex_new(NAME "$|\\.\\w*key$|^(?-i:KEY)$", FLAGS, 0, NULL),
-                              g_regex_new("^\\*{3}$|\\*{3}\\d+\\*{3}", FLAGS, 0, NULL)};
-        g_once_init_leave(&is_ready, 1);
-    }
-    return &compiled;
-}
-
-static bool names_a_secret(const char *name)
-{
-    return name && !g_str_equal(name, "PWD") && g_regex_match(patterns()->name, name, 0, NULL);
-}
-
-typedef struct {
-    int start, end;
-} Place;
-
-static void add_unless_hidden(GArray *places, const char *text, Place place)
-{
-    g_autofree char *value = g_strndup(text + place.start, place.end - place.start);
-    if (*value && !g_regex_match(patterns()->hidden, value, 0, NULL))
-        g_array_append_val(places, place);
-}
-
-static GArray *marked_places(const char *name, const char *text)
-{
-    GArray *places = g_array_new(FALSE, FALSE, sizeof(Place));
-    Place place = {0, (int)strlen(text)};
-    if (names_a_secret(name))
-        add_unless_hidden(places, text, place);
-    g_autoptr(GMatchInfo) match = NULL;
-    g_regex_match(patterns()->marked, text, 0, &match);
-    for (; g_match_info_matches(match); g_match_info_next(match, NULL))
-        if (g_match_info_fetch_pos(match, 1, &place.start, &place.end) && place.start >= 0)
-            add_unless_hidden(places, text, place);
-    return places;
-}
 
 /* Where the value stands as a whole word, or straight after a one-letter option. */
 static void add_occurrences(GArray *places, const char *text, const char *value)
 {
-    int length = value ? (int)strlen(value) : 0;
-    for (const char *at = text; length >= SHORTEST_UNMARKED && (at = strstr(at, value)); at++) {
+    if (!value || is_ordinary_word(value, text))
+        return;
+    int length = (int)strlen(value);
+    for (const char *at = text; (at = strstr(at, value)); at++) {
         int start = (int)(at - text);
         bool begins = start == 0 || !g_ascii_isalnum(at[-1]) || (start > 1 && at[-2] == '-');
         if (begins && !g_ascii_isalnum(at[length]))
@@ -114,11 +33,13 @@ static void add_occurrences(GArray *places, const char *text, const char *value)
 /* The same for what is left of it where a long statement was cut short at either end. */
 static void add_remnants(GArray *places, const char *text, const char *value)
 {
-    int length = value ? (int)strlen(value) : 0;
-    for (const char *dots = text; length > 0 && (dots = strstr(dots, ELLIPSIS)); dots++) {
+    if (!value || is_ordinary_word(value, text))
+        return;
+    int length = (int)strlen(value);
+    for (const char *dots = text; (dots = strstr(dots, ELLIPSIS)); dots++) {
         int before = (int)(dots - text);
         int after = before + (int)strlen(ELLIPSIS);
-        for (int size = SHORTEST_UNMARKED; size < length; size++) {
+        for (int size = SHORTEST_REMNANT; size < length; size++) {
             if (size <= before && strncmp(dots - size, value, size) == 0)
                 g_array_append_vals(places, &(Place){before - size, before}, 1);
             if (g_str_has_prefix(text + after, value + length - size))
@@ -246,10 +167,9 @@ char *secrets_hide_in_words(const Spec *spec, const char *const *words, guint co
     for (guint i = 0; i < count; i++) {
         const char *before = i > 0 ? words[i - 1] : "";
         bool is_shell = g_regex_match_simple("^--(init-)?command$", before, FLAGS, 0);
-        g_autofree char *hidden = g_regex_match_simple("^" OPTION "$", before, FLAGS, 0)
-                                      ? g_strdup(STARS)
-                                  : is_shell ? secrets_hide(spec, NULL, words[i])
-                                             : hide_in_word(spec, words[i]);
+        g_autofree char *hidden = option_takes_a_secret(before) ? g_strdup(STARS)
+                                  : is_shell                    ? secrets_hide(spec, NULL, words[i])
+                                                                : hide_in_word(spec, words[i]);
         g_autofree char *word = text_shell_word(hidden);
         g_string_append_printf(line, "%s%s", i > 0 ? " " : "", word);
     }
@@ -274,5 +194,6 @@ guint secrets_count(const char *text)
 
 bool secrets_suspect_setting(const char *name)
 {
-    return g_regex_match_simple("conninfo|_command$|\\..*(?:key|" NAME ")", name, FLAGS, 0);
+    return g_regex_match_simple("conninfo|_command$", name, FLAGS, 0) ||
+           extension_setting_may_be_secret(name);
 }

@@ -5,8 +5,8 @@
 
 /*
  * With stars for each secret that the text marks as one, as password=... does, and for each that
- * the Spec knows, wherever it stands. `name` is that of the setting or variable whose value the
- * text is. Both may be NULL.
+ * the Spec knows, unless it is an ordinary word. `name` is that of the setting or variable whose
+ * value the text is. Both may be NULL.
  */
 char *secrets_hide(const Spec *spec, const char *name, const char *text);
 

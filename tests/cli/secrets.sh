@@ -36,6 +36,13 @@ END
     keeps_quiet r.tpsdiff
 }
 
+test_a_dry_run_shows_none() {
+    expect 0 compare "$postgres" --new-env DBPASS=sesame1 --dry-run \
+        --command 'PGPASSWORD="${PGPASSWORD:-sesame2}" psql'
+    says "DBPASS=***"
+    ! grep -a sesame out err || fail "it shows a secret"
+}
+
 test_resume_asks_for_them_again() {
     local command='echo "$PGPASSWORD $(psql -Atc "TABLE t")" >>seen'
     echo 'CREATE TABLE t AS SELECT 42' >dump.sql

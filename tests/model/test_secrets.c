@@ -74,6 +74,24 @@ TEST(a_secret_alone_is_replaced_and_can_be_put_back)
         {"ALTER ROLE a PASSWORD $$x$$", "ALTER ROLE a PASSWORD $$***1***$$"},
         {"\\set db_password sesame\nSELECT 1", "\\set db_password ***1***\nSELECT 1"},
         {"{\"api_key\": \"k\", \"n\": 1}", "{\"api_key\": \"***1***\", \"n\": 1}"},
+        {"\\setenv PGPASSWORD 1234\n", "\\setenv PGPASSWORD ***1***\n"},
+        {"\\set dbpass x", "\\set dbpass ***1***"},
+        {"create role a password $pw$x$y$z$pw$;", "create role a password $pw$***1***$pw$;"},
+        {"set app.api_key to 'x';", "set app.api_key to '***1***';"},
+        {"select 1; SET LOCAL app.key = x;", "select 1; SET LOCAL app.key = ***1***;"},
+        {"select set_config('app.jwt_secret','x',false)",
+         "select set_config('app.jwt_secret','***1***',false)"},
+        {"select dblink('host=h password=x', 'q')",
+         "select dblink('host=h password=***1***', 'q')"},
+        {"psql -c 'select 1' && TOKEN=x run", "psql -c 'select 1' && TOKEN=***1*** run"},
+        {"PGPASSWORD=\"${PGPASSWORD:-x}\" psql", "PGPASSWORD=\"${PGPASSWORD:-***1***}\" psql"},
+        {"run --password ${A:-${B:-'x y'}}", "run --password ${A:-${B:-'***1***'}}"},
+        {": ${DBPASS:=x}", ": ${DBPASS:=***1***}"},
+        {"PGPASSWORD=postgres psql -U postgres -d postgres",
+         "PGPASSWORD=***1*** psql -U postgres -d postgres"},
+        {"PGPASSWORD=shop_app psql -U shop_app", "PGPASSWORD=***1*** psql -U shop_app"},
+        {"TOKEN=select psql -c 'select 1'", "TOKEN=***1*** psql -c 'select 1'"},
+        {"TOKEN=test ./test", "TOKEN=***1*** ./test"},
         {"AWS_SECRET_ACCESS_KEY=k/1+ aws s3", "AWS_SECRET_ACCESS_KEY=***1*** aws s3"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -88,6 +106,26 @@ TEST(a_secret_alone_is_replaced_and_can_be_put_back)
     }
 }
 
+TEST(a_name_may_have_more_before_or_after_it)
+{
+    const char *const *names = ARGV("DBPASS", "SSHPASS", "PGPASSWORD2", "db_password_prod");
+    for (; *names; names++) {
+        g_autofree char *text = secrets_hide(NULL, *names, "x");
+        assert_string_equal(text, "***");
+    }
+}
+
+TEST(ordinary_sql_has_none)
+{
+    const char *const *texts =
+        ARGV("select count(*) from words where token = 'select'", "\\set pass 1000\n",
+             "\\set pass 10*:scale", "SELECT 1 FROM u\nWHERE a = 1 AND (u.password='x' OR token=5)",
+             "UPDATE u SET token = 'a', password = 'b'", "Filter: (token = 'select'::text)",
+             "SELECT 1 FROM t WHERE doc @> '{\"token\": \"a\"}'", "SET app.api_key TO DEFAULT");
+    for (; *texts; texts++)
+        assert_int_equal(secrets_count(*texts), 0);
+}
+
 TEST(what_only_refers_to_a_secret_is_none)
 {
     const char *const *texts =
@@ -95,7 +133,8 @@ TEST(what_only_refers_to_a_secret_is_none)
              "CREATE ROLE a PASSWORD :'pw'", "UPDATE u SET password = md5(:n), token = :t",
              "SELECT 1 FROM a, b WHERE a.password = b.password AND sort_key=5",
              "\\set token random(1, 10)", "PGPASSFILE=/a TOKEN_FILE=/b bypass=on",
-             "password_encryption=md5", "postgres://me:$PW@here/db", "http://here:80/a",
+             "password_encryption=md5", "PGPASSWORD=${A:-$B} min_password_length=8",
+             "postgres://me:$PW@here/db", "http://here:80/a",
              "SELECT 'password', 'bad password', 'b' WHERE password = '' OR a = 'c'");
     for (; *texts; texts++) {
         g_autofree char *text = secrets_hide(NULL, NULL, *texts);
@@ -205,6 +244,8 @@ int main(void)
         cmocka_unit_test(every_way_to_write_a_password_is_hidden),
         cmocka_unit_test(the_rest_is_kept),
         cmocka_unit_test(a_secret_alone_is_replaced_and_can_be_put_back),
+        cmocka_unit_test(a_name_may_have_more_before_or_after_it),
+        cmocka_unit_test(ordinary_sql_has_none),
         cmocka_unit_test(what_only_refers_to_a_secret_is_none),
         cmocka_unit_test(a_copy_for_a_result_has_no_secret_and_no_digest_of_one),
         cmocka_unit_test(a_secret_is_taken_again_only_if_it_passes_its_check),
