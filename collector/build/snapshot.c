@@ -86,7 +86,18 @@ static bool list_files(Listing *listing, const Git *git, bool tracked, GHashTabl
     return true;
 }
 
-/* An extension's makefile may find its files in any way, so all that are untracked there count. */
+/* A log that grows beside an extension must not make another build of it each night. */
+static bool list_other_untracked(Listing *listing, const Git *git, GError **error)
+{
+    if (path_holds(listing->top, "src/backend", G_FILE_TEST_IS_DIR))
+        return list_files(listing, git, false, listing->files, error);
+    g_autoptr(GHashTable) untracked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    if (!list_files(listing, git, false, untracked, error))
+        return false;
+    untracked_take_extension_sources(listing->top, untracked, listing->files);
+    return true;
+}
+
 static bool list_checkout(Listing *listing, const Git *git, GError **error)
 {
     g_autoptr(GHashTable) untracked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -94,7 +105,7 @@ static bool list_checkout(Listing *listing, const Git *git, GError **error)
         return false;
     if (!g_hash_table_contains(listing->files, "configure") ||
         !path_holds(listing->top, "src/backend", G_FILE_TEST_IS_DIR))
-        return list_files(listing, git, false, listing->files, error);
+        return list_other_untracked(listing, git, error);
     if (!list_files(listing, git, false, untracked, error))
         return false;
     untracked_take_sources(listing->top, untracked, listing->files, listing->local_additions);
@@ -114,7 +125,7 @@ static bool list_sources(Listing *listing, const Trees *trees, GError **error)
     }
     git = trees->git; /* whose own index is empty, so that every file is untracked */
     git.work_tree = listing->top;
-    return list_files(listing, &git, false, listing->files, error);
+    return list_other_untracked(listing, &git, error);
 }
 
 static int compare_names(const void *a, const void *b)

@@ -5,7 +5,8 @@
 
 /*
  * `ignored` lists absolute paths to leave out, and may be NULL. Of the untracked files in a
- * checkout of PostgreSQL, it takes those that a build would read.
+ * checkout of PostgreSQL, it takes those that a build would read; of an extension's, all but logs,
+ * reports and notes.
  */
 const char *snapshot_directory(Trees *trees, const char *directory, const GPtrArray *ignored,
                                GError **error);

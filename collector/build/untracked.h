@@ -11,3 +11,7 @@
  */
 void untracked_take_sources(const char *top, GHashTable *untracked, GHashTable *sources,
                             bool local_additions);
+
+/* An extension's makefile may find its files in any way, so only logs, reports and notes that
+ * nothing names stay behind. */
+void untracked_take_extension_sources(const char *top, GHashTable *untracked, GHashTable *sources);

@@ -1,5 +1,6 @@
 #include "tests/build/fixture.h"
 
+#include "collector/build/snapshot.h"
 #include "collector/build/source.h"
 #include "model/signature.h"
 
@@ -152,10 +153,15 @@ TEST(an_untracked_file_is_part_of_the_patch_if_a_source_names_it)
 {
     g_autoptr(Fixture) f = fixture_new();
     fixture_commit(f, "Begin");
-    fixture_shell(f, "echo 'SUBDIRS += fresh' >>Makefile; cd src/backend; mkdir fresh stale;"
-                     "echo 'OBJS = added.o' | tee fresh/Makefile >stale/Makefile;"
-                     "echo '#include \"utils/added.h\"' | tee fresh/added.c stale/added.c >try.c;"
-                     "mkdir ../include/utils; echo // | tee ../include/utils/added.h >unused.h");
+    fixture_shell(
+        f, "echo 'SUBDIRS += src/backend/fresh' >>Makefile; cd src/backend; mkdir fresh stale;"
+           "echo 'OBJS = added.o' | tee fresh/Makefile >stale/Makefile;"
+           "echo '#include \"utils/added.h\"' | tee fresh/added.c stale/added.c >try.c;"
+           "mkdir ../include/utils; echo // | tee ../include/utils/added.h >unused.h;"
+           "mkdir fresh/old fresh/lib; cp fresh/added.c fresh/Makefile fresh/old;"
+           "cp ../include/utils/added.h ..; echo // | tee fresh/lib/far.c >../include/a.dat;"
+           "printf '%%s\\n' '# old' 'VPATH += $(srcdir)/lib' 'OBJS += far.o' "
+           "'DATA = $(addprefix $(top_srcdir)/src/include/, a.dat)' >>fresh/Makefile");
     BuildSpec base;
     BuildSpec new;
     assert_true(resolve_checkout(f, &base, &new, NULL));
@@ -163,9 +169,32 @@ TEST(an_untracked_file_is_part_of_the_patch_if_a_source_names_it)
     assert_contains(patch, "+++ b/src/backend/fresh/Makefile");
     assert_contains(patch, "+++ b/src/backend/fresh/added.c");
     assert_contains(patch, "+++ b/src/include/utils/added.h");
+    assert_contains(patch, "+++ b/src/backend/fresh/lib/far.c");
+    assert_contains(patch, "+++ b/src/include/a.dat");
+    assert_lacks(patch, "fresh/old");
+    assert_lacks(patch, "src/added.h");
     assert_lacks(patch, "stale");
     assert_lacks(patch, "try.c");
     assert_lacks(patch, "unused.h");
+}
+
+static const char *extension_code_after(Fixture *f, const char *command)
+{
+    fixture_shell(f, "mkdir -p ../mine; cd ../mine; %s", command);
+    g_autofree char *directory = g_strchomp(g_strdup(fixture_shell(f, "cd ../mine; pwd")));
+    g_autoptr(Trees) trees = trees_open(f->cache, NULL);
+    return arena_string(f->arena, snapshot_directory(trees, directory, NULL, NULL));
+}
+
+TEST(a_log_is_no_part_of_an_extensions_code)
+{
+    g_autoptr(Fixture) f = fixture_new();
+    const char *first = extension_code_after(f, "echo 'DATA = a.txt' >Makefile; echo // >a.c");
+    assert_string_equal(extension_code_after(f, "echo 1 | tee cron.log >out.json"), first);
+    assert_string_equal(extension_code_after(f, "git init -q; echo 2 >cron.log"), first);
+    const char *second = extension_code_after(f, "echo // >>a.c");
+    assert_string_not_equal(second, first);
+    assert_string_not_equal(extension_code_after(f, "echo a >a.txt"), second);
 }
 
 TEST(a_tree_that_builds_the_same_as_head_is_compared_with_its_merge_base)
@@ -206,6 +235,7 @@ int main(void)
         cmocka_unit_test(the_system_has_a_server),
         cmocka_unit_test(the_working_tree_is_head_and_a_patch),
         cmocka_unit_test(an_untracked_file_is_part_of_the_patch_if_a_source_names_it),
+        cmocka_unit_test(a_log_is_no_part_of_an_extensions_code),
         cmocka_unit_test(a_tree_that_builds_the_same_as_head_is_compared_with_its_merge_base),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
