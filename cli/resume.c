@@ -7,10 +7,13 @@
 #include "cli/method_options.h"
 #include "cli/piped_init.h"
 #include "cli/study.h"
+#include "cli/track/conditions.h"
 #include "cli/verdict_options.h"
 #include "engine/slurm/slurm.h"
 #include "model/cluster.h"
 #include "model/concealment.h"
+#include "model/edition.h"
+#include "model/tracking.h"
 
 static const Option resume_options[] = {
     {"yes", 'y', NULL, "Do not ask before running what the result says"},
@@ -30,6 +33,25 @@ static bool can_be_resumed(const Study *study, GError **error)
     fail_usage(error, "%s is a recording, and the server that it watched cannot be taken up again",
                study->outputs.result);
     return with_hint(error, "Make another with tpsdiff record: tpsdiff diff takes several a side.");
+}
+
+/* A history's earlier eras are measured no more, so their rounds meet no new ones. */
+static bool check_edition(const Study *study, GError **error)
+{
+    const Tracking *tracking = study->spec->tracking;
+    if (!has_rounds_left(study) || !edition_matters(study->spec) ||
+        !edition_has_other_rounds(study->observations->rounds) ||
+        (tracking && conditions_have_current_edition(tracking_current_era(tracking)->conditions)))
+        return true;
+    fail_usage(error, "%s has rounds of a release that measured in another way",
+               study->outputs.result);
+    with_detail(error,
+                "What data and libpq each build gets, and how commands are run, have changed. "
+                "Old and new rounds together would describe neither way.");
+    if (tracking)
+        return with_hint(error, "Run its tpsdiff track command again, which begins a new era.");
+    return with_hint(error, "Run its command again for a new result, or resume it with the release "
+                            "that began it. tpsdiff report still shows it.");
 }
 
 /* New limits replace the old. Intervals allow for their being chosen in sight of the answer. */
@@ -100,7 +122,7 @@ static bool resume(const Arguments *arguments, GError **error)
         (new_limits && !change_limits(arguments, &study, error)))
         return false;
     const struct Cluster *stored_cluster = study.spec->cluster;
-    if (!change_place(arguments, &study, error))
+    if (!check_edition(&study, error) || !change_place(arguments, &study, error))
         return false;
     bool allowed = study.spec->allow_different_work;
     verdict_options_read(arguments, study.spec);

@@ -11,6 +11,7 @@
 #include "engine/loop.h"
 #include "engine/slurm/slurm.h"
 #include "model/concealment.h"
+#include "model/edition.h"
 #include "model/text.h"
 
 #include <unistd.h>
@@ -96,6 +97,7 @@ static void announce(void *context, const RoundRequest *request)
 static bool keep(void *context, const Round *round, GError **error)
 {
     Study *study = ((Measuring *)context)->study;
+    pairs_set(round->facts, FACT_METHOD_EDITION, METHOD_EDITION);
     /* An older file of the same name gives way only to a sound round. */
     return (!study->store && round->discarded) || study_store_rounds(study, error);
 }

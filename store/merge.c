@@ -1,5 +1,6 @@
 #include "store/merge.h"
 
+#include "model/edition.h"
 #include "store/likeness.h"
 
 struct Merger {
@@ -78,6 +79,13 @@ GPtrArray *merger_read(Merger *merger, const char *path, Spec **spec, GError **e
     return rounds;
 }
 
+static bool mixes_editions(const Spec *spec, const GPtrArray *one, const GPtrArray *other)
+{
+    return edition_matters(spec) &&
+           ((edition_has_current_rounds(one) && edition_has_other_rounds(other)) ||
+            (edition_has_other_rounds(one) && edition_has_current_rounds(other)));
+}
+
 static bool add_result(Merger *merger, Spec *spec, const char *first, const char *path,
                        GError **error)
 {
@@ -89,6 +97,8 @@ static bool add_result(Merger *merger, Spec *spec, const char *first, const char
     g_autofree char *difference = likeness_of_specs(spec, other);
     if (!difference)
         difference = likeness_of_builds(spec, all, rounds);
+    if (!difference && mixes_editions(spec, all, rounds))
+        difference = g_strdup("how the releases that made them measure");
     if (difference) {
         fail(error, "%s and %s are not results of one experiment", first, path);
         with_detail(error, "They differ in %s.", difference);

@@ -6,10 +6,11 @@
 #include "collector/probes/machine.h"
 #include "model/cluster.h"
 #include "model/concealment.h"
+#include "model/edition.h"
 #include "model/secrets.h"
 
-/* Raise it when a release measures in a way that changes figures. */
-#define METHOD_EDITION 2
+#define CONDITION_METHOD "method"
+#define EDITION_PREFIX "edition " METHOD_EDITION ", "
 
 static Key add_words(Key key, const GPtrArray *words)
 {
@@ -153,10 +154,9 @@ Pairs *conditions_find(const Cache *cache, const Spec *spec, const Cell *whole, 
     set_keyed(conditions, "server settings", list_settings(arena, model), server_key(model));
     set_keyed(conditions, "build options",
               arena_keep(arena, secrets_hide(spec, NULL, toolchain->cflags), g_free), build);
-    set_keyed(
-        conditions, "method",
-        arena_printf(arena, "edition %d, rounds of %g s", METHOD_EDITION, spec->round_seconds),
-        method_key(spec));
+    set_keyed(conditions, CONDITION_METHOD,
+              arena_printf(arena, EDITION_PREFIX "rounds of %g s", spec->round_seconds),
+              method_key(spec));
     pairs_set(conditions, "compiler", toolchain->version);
     if (spec->cluster)
         pairs_printf(conditions, "cluster", "Slurm, partition %s",
@@ -164,4 +164,10 @@ Pairs *conditions_find(const Cache *cache, const Spec *spec, const Cell *whole, 
     else
         add_machine(conditions);
     return conditions;
+}
+
+bool conditions_have_current_edition(const Pairs *conditions)
+{
+    const char *method = pairs_get(conditions, CONDITION_METHOD);
+    return method && g_str_has_prefix(method, EDITION_PREFIX);
 }
