@@ -11,6 +11,7 @@
 #include "analyzer/totals.h"
 #include "analyzer/trees.h"
 #include "model/metrics.h"
+#include "model/waits.h"
 
 #include <math.h>
 
@@ -109,9 +110,8 @@ static void find_waits(const Work *work, const Prices *prices)
             double us =
                 1e6 * span_value_or_zero(span, seconds) / span_value(span, METRIC_TRANSACTIONS);
             const Prices *own = &prices[i / SIDES];
-            double price = budget_waits_for_workers(names->pdata[j])
-                               ? own->wait_for_workers[i % SIDES]
-                               : own->wait;
+            double price =
+                wait_is_for_workers(names->pdata[j]) ? own->wait_for_workers[i % SIDES] : own->wait;
             Amount amount = {.round = i / SIDES,
                              .side = i % SIDES,
                              .us = us,

@@ -2,6 +2,7 @@
 
 #include "model/metrics.h"
 #include "model/step.h"
+#include "model/waits.h"
 
 #include <math.h>
 
@@ -22,33 +23,6 @@ typedef struct {
     double kept_for_workers; /* the share of such waits that is left in `waits` */
     double kept_of_all;
 } Parts;
-
-bool budget_waits_for_workers(const char *event)
-{
-    static const char *const beginnings[] = {"IPC:ExecuteGather", "IPC:Parallel", "IPC:BgWorker",
-                                             "IPC:MessageQueue",  "IPC:Hash",     "IPC:BtreePage",
-                                             "IO:AioIoCompletion"};
-    for (size_t i = 0; i < G_N_ELEMENTS(beginnings); i++)
-        if (g_ascii_strncasecmp(event, beginnings[i], strlen(beginnings[i])) == 0)
-            return true;
-    return false;
-}
-
-static double sum_waits(const Span *span, bool only_for_workers)
-{
-    double seconds = 0;
-    g_autoptr(GPtrArray) waits = span_metrics(span, PREFIX_WAIT);
-    for (guint i = 0; i < waits->len; i++)
-        if (!only_for_workers ||
-            budget_waits_for_workers((const char *)waits->pdata[i] + strlen(PREFIX_WAIT)))
-            seconds += span_value(span, waits->pdata[i]);
-    return seconds;
-}
-
-double budget_wait_seconds(const Span *span)
-{
-    return sum_waits(span, false);
-}
 
 static bool shares_cpus(const Round *round)
 {
@@ -93,9 +67,9 @@ static Parts parts_of(const PairedRound *round, Side side, int clients)
     double workers = scale * span_value_or_zero(span, METRIC_WORKER_CPU);
     double helpers = scale * span_value_or_zero(span, METRIC_HELPER_CPU);
     /* Beyond the time that the workers ran, such a wait is for a disk. */
-    double for_workers = scale * sum_waits(span, true);
+    double for_workers = scale * span_worker_wait_seconds(span);
     double on_workers_cpu = fmin(for_workers, workers);
-    double all_waits = scale * budget_wait_seconds(span);
+    double all_waits = scale * span_wait_seconds(span);
     Parts parts = {.latency = scale * clients * span_value(span, METRIC_SECONDS),
                    .server_cpu = backends + workers + crowding(round) * helpers,
                    .waits = all_waits - on_workers_cpu,

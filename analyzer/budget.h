@@ -17,9 +17,3 @@ typedef struct {
 
 /* Fills in the budget if there is one, and the CPU time outside it. Returns each round's prices. */
 Prices *budget_find(const Pairing *pairing, Comparison *comparison);
-
-/* Of a span's backends on anything but their clients. */
-double budget_wait_seconds(const Span *span);
-
-/* Whether a backend in this wait event, such as IPC:ExecuteGather, waits for a worker. */
-bool budget_waits_for_workers(const char *event);

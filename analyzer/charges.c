@@ -1,6 +1,7 @@
 #include "analyzer/charges.h"
 
 #include "model/metrics.h"
+#include "model/waits.h"
 
 #define LEAST_OWN_SCALE 0.05 /* of the backends' CPU time */
 
@@ -198,7 +199,7 @@ static void add_blocked(Builder *builder, const PairedRound *round, Amount amoun
     const Span *span = round->spans[amount.side];
     if (builder->charges->pairing->no_waits)
         return;
-    double wait_us = 1e6 * budget_wait_seconds(span) / span_value(span, METRIC_TRANSACTIONS);
+    double wait_us = 1e6 * span_wait_seconds(span) / span_value(span, METRIC_TRANSACTIONS);
     for (guint i = 0; i < span->profiles->len; i++) {
         const Profile *profile = span->profiles->pdata[i];
         double weight = g_str_equal(profile->role, ROLE_BLOCKED) ? profile_weight(profile) : 0;

@@ -1,12 +1,12 @@
 #include "analyzer/gate.h"
 
-#include "analyzer/budget.h"
 #include "analyzer/verdict.h"
 #include "analyzer/work.h"
 #include "model/equality.h"
 #include "model/gate.h"
 #include "model/matrix.h"
 #include "model/metrics.h"
+#include "model/waits.h"
 
 #include <math.h>
 
@@ -55,7 +55,7 @@ static double working_share(const Pairing *pairing, Side side)
     double working = pairing_sum(pairing, side, METRIC_DRIVER_CPU) - asleep;
     for (guint i = 0; i < pairing->count; i++) {
         const Span *span = pairing->rounds[i].spans[side];
-        working += span_value(span, METRIC_SERVER_CPU) + budget_wait_seconds(span);
+        working += span_value(span, METRIC_SERVER_CPU) + span_wait_seconds(span);
     }
     return working / pairing_sum(pairing, side, METRIC_SECONDS);
 }

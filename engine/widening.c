@@ -3,12 +3,12 @@
 #include "engine/places.h"
 #include "model/metrics.h"
 #include "model/step.h"
+#include "model/waits.h"
 
 #define WORKERS_SHARE_OF_CPU 0.05
 #define WORKERS_SHARE_OF_WAITS 0.02
 /* The kernel gives the time of a process that has ended in ticks of 10 ms. */
 #define LEAST_WORKER_SECONDS 0.015
-#define WAIT_FOR_A_WORKER "IPC:(ExecuteGather|Parallel|BgWorker)|IO:AioIoCompletion"
 
 bool workload_times_a_command(const Workload *workload)
 {
@@ -46,12 +46,8 @@ static bool workers_used_cpu(const Span *span)
 
 static bool backends_waited_for_workers(const Span *span)
 {
-    g_autoptr(GPtrArray) waits = span_metrics(span, PREFIX_WAIT);
-    double seconds = 0;
-    for (guint i = 0; i < waits->len; i++)
-        if (g_regex_match_simple(WAIT_FOR_A_WORKER, waits->pdata[i], G_REGEX_CASELESS, 0))
-            seconds += span_value(span, waits->pdata[i]);
-    return seconds > WORKERS_SHARE_OF_WAITS * span_value(span, METRIC_SECONDS);
+    return span_worker_wait_seconds(span) >
+           WORKERS_SHARE_OF_WAITS * span_value(span, METRIC_SECONDS);
 }
 
 static bool shows_workers(const Run *run, const Workload *workload)
