@@ -58,7 +58,7 @@ test_a_load_that_does_not_repeat_is_drawn_for_each_round() {
 test_a_dump_of_pgbenchs_tables_replaces_them() {
     echo 'CREATE TABLE public.pgbench_accounts (aid int, abalance int);' >dump.sql
     compare "$postgres" --init dump.sql -S -n -r -P 1 --set fsync=off --rounds 1 -t 1
-    holds '$all.notes | any(contains("Give it with -s"))'
+    ! grep -q "Loading pgbench's tables" err || fail "they were loaded too"
 }
 
 test_a_large_database_is_copied_again_only_if_it_was_written_to() {

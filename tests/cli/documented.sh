@@ -50,6 +50,8 @@ prepare_checkout() {
     commit REL_17_BETA1
     commit mybranch 02
     git -C repo update-ref refs/remotes/origin/master master
+    git -C repo checkout -qb topic
+    commit ahead 03
     git clone -q repo "$HOME/postgresql"
     cd repo
     ln -s "$HOME/postgresql" postgres
@@ -90,7 +92,7 @@ prepare_files() {
 
 prepare_results() {
     expect 0 compare HEAD --patch v3.patch -S "${small[@]}" "${tiny[@]}" -o RESULT
-    copy RESULT {run,v3-0001,alpha,beta,gamma,old-1,new-1}.tpsdiff
+    copy RESULT OLD {run,v3-0001,alpha,beta,gamma,old-1,new-1}.tpsdiff
     cat >steps.yaml <<'END'
 vary: {fsync: [on, off], clients: [8, 64]}
 steps:

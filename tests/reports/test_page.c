@@ -198,6 +198,7 @@ TEST(a_culprit_with_a_twin_is_drawn_and_stands_out)
                            .steps = arena_array(arena, sizeof(BisectStep)),
                            .causes = arena_array(arena, sizeof(BisectCause)),
                            .moves = arena_array(arena, sizeof(BisectCommit)),
+                           .different_work = arena_list(arena),
                            .candidates = arena_array(arena, sizeof(BisectCommit))};
     BisectStep steps[] = {{bad, good, 6, change, NULL, NULL},
                           {culprit, good, 0, estimate_unknown(), NULL, "bad"}};

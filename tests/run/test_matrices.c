@@ -122,7 +122,7 @@ TEST(each_pair_of_rounds_balances_every_cells_place)
 
 TEST(sides_with_unlike_clients_get_equal_time_and_work_for_all)
 {
-    const double tps[] = {5000, 500};
+    const double tps[] = {50000, 500};
     g_autoptr(Pacer) pacer = pacer_new(2, 1, 1, 2, 0);
     pacer_set_clients(pacer, 1, 64, 64);
     for (int pass = 0; pass < 20; pass++) {
@@ -134,7 +134,7 @@ TEST(sides_with_unlike_clients_get_equal_time_and_work_for_all)
         pacer_retune(pacer);
     }
     assert_int_equal(pacer_quota(pacer, 1), 64);
-    assert_int_equal(pacer_quota(pacer, 0), 640);
+    assert_int_equal(pacer_quota(pacer, 0), 6400);
     assert_int_equal(pacer_edges(pacer), EDGES_HARMLESS);
 }
 
