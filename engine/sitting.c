@@ -93,6 +93,16 @@ static bool take_turn(void *context, Turn turn, SliceOutcome *outcome, GError **
     return side_take_turn(sitting->sides->pdata[turn.side], turn, sitting->watcher, outcome, error);
 }
 
+static bool all_only_read(const Sitting *sitting)
+{
+    for (guint i = 0; i < sitting->sides->len; i++) {
+        const Program *program = side_in_order(sitting, i)->target.program;
+        if (!program || !program_only_reads(program))
+            return false;
+    }
+    return true;
+}
+
 static Schedule schedule_for(Sitting *sitting)
 {
     Stage *stage = sitting->stage;
@@ -108,6 +118,7 @@ static Schedule schedule_for(Sitting *sitting)
                       .seconds = stage->spec->round_seconds,
                       .transactions = workload->transactions * workload->clients,
                       .age_seconds = workload->age_seconds,
+                      .only_reads = all_only_read(sitting),
                       .take_turn = take_turn,
                       .context = sitting};
 }

@@ -197,6 +197,12 @@ void pacer_retune(Pacer *pacer)
     }
 }
 
+double pacer_lead(const Pacer *pacer, guint side)
+{
+    double lead = rate_of(&pacer->paces[side]) / rate_of(slowest(pacer));
+    return isfinite(lead) ? lead : 1;
+}
+
 Edges pacer_edges(const Pacer *pacer)
 {
     return pacer->edges;

@@ -33,6 +33,9 @@ void pacer_forget(Pacer *pacer);
 /* The same for every side, unless one is over 50 times as slow: then they get equal time. */
 gint64 pacer_quota(const Pacer *pacer, guint side);
 
+/* How many times as fast as the slowest side it is; 1 before any slice has been seen. */
+double pacer_lead(const Pacer *pacer, guint side);
+
 void pacer_observe(Pacer *pacer, guint side, const SliceOutcome *outcome);
 
 /* Quotas change only here, so call it when every side has had the same number of slices. */

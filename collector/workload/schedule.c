@@ -4,6 +4,7 @@
 #include "model/key.h"
 
 #define BLOCKS_PER_UNSAMPLED 8
+#define LEAD_TO_WARM_APART 2
 /* However the pacer wavers, the warm-up waits no longer than this for it, on each side. */
 #define PACER_PATIENCE_SECONDS 4
 /* How many times as long as the first side another may take for the same work, in serial mode. */
@@ -81,6 +82,14 @@ static bool take(Blocks *blocks, Turn turn, GError **error)
     return true;
 }
 
+/* As many transactions as a much slower side gets would leave this one cold. */
+static bool needs_more_warming(const Blocks *blocks, Turn turn)
+{
+    const Schedule *schedule = blocks->schedule;
+    return turn.warming && schedule->only_reads && schedule->transactions == 0 &&
+           pacer_lead(schedule->pacer, turn.side) > LEAD_TO_WARM_APART;
+}
+
 static bool run_pass(Blocks *blocks, Turn turn, GError **error)
 {
     const Schedule *schedule = blocks->schedule;
@@ -95,6 +104,9 @@ static bool run_pass(Blocks *blocks, Turn turn, GError **error)
         turn.side = blocks->order[i];
         turn.slice.quota =
             schedule->transactions > 0 ? equal_quota : pacer_quota(schedule->pacer, turn.side);
+        if (needs_more_warming(blocks, turn))
+            turn.slice.quota =
+                (gint64)((double)equal_quota * pacer_lead(schedule->pacer, turn.side));
         if (!take(blocks, turn, error))
             return false;
     }
@@ -119,7 +131,9 @@ static bool run_block(Blocks *blocks, Turn turn, GError **error)
 static bool is_warm(const Blocks *blocks)
 {
     const Schedule *schedule = blocks->schedule;
-    for (guint i = 0; i < schedule->sides; i++)
+    /* A fast side that keeps in step with a slow one would take very long to use up its own time.
+     */
+    for (guint i = 0; i < schedule->sides && blocks->seconds < blocks->warmups->bound_seconds; i++)
         if (!warmup_is_over(&blocks->warmups[i]))
             return false;
     bool tuning = schedule->pacer && pacer_edges(schedule->pacer) == EDGES_UNKNOWN &&

@@ -39,6 +39,7 @@ typedef struct {
     double seconds;      /* for each side */
     gint64 transactions; /* if not 0, this many timed ones for each side, however long they take */
     double age_seconds;
+    bool only_reads; /* so that more transactions do not age a side's data */
 
     TurnTaker *take_turn;
     void *context;

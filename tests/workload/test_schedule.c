@@ -94,6 +94,17 @@ TEST(unequal_sides_do_the_same_work_in_slices_that_are_not_tiny)
     assert_near(pretend.timed[0].begun / pretend.timed[0].seconds, 20000, 1500);
 }
 
+TEST(a_much_slower_side_does_not_draw_out_the_warm_up)
+{
+    for (int only_reads = 0; only_reads <= 1; only_reads++) {
+        Pretend pretend = {.tps = {20000, 500}, .drift = 0.3};
+        run_sliced(&pretend, (Schedule){.only_reads = only_reads});
+        assert_between(pretend.now, 4, 7);
+        assert_int_equal(pretend.timed[0].begun, pretend.timed[1].begun);
+        assert_int_equal(pretend.all[0] > 3 * pretend.all[1], only_reads);
+    }
+}
+
 TEST(a_stall_does_not_distort_the_next_round)
 {
     const int turns[] = {1, 2, 3, 4, 9, 100, 401, 402};
@@ -194,6 +205,7 @@ int main(void)
         cmocka_unit_test(the_sides_do_the_same_work_and_drift_cancels),
         cmocka_unit_test(a_far_slower_side_gets_equal_time),
         cmocka_unit_test(unequal_sides_do_the_same_work_in_slices_that_are_not_tiny),
+        cmocka_unit_test(a_much_slower_side_does_not_draw_out_the_warm_up),
         cmocka_unit_test(a_stall_does_not_distort_the_next_round),
         cmocka_unit_test(a_pacer_forgets_a_discarded_round),
         cmocka_unit_test(a_slow_statement_runs_once_a_round_and_once_more_to_be_sampled),
