@@ -1,5 +1,6 @@
 #include "analyzer/comparison.h"
 
+#include "analyzer/evidence/drift.h"
 #include "analyzer/evidence/evidence.h"
 #include "analyzer/evidence/gate.h"
 #include "analyzer/evidence/verdict.h"
@@ -27,7 +28,9 @@ static void name_comparison(Arena *arena, const Pairing *pairing, Comparison *co
     split_levels(base->levels, new->levels, comparison->labels.cell, comparison->labels.base_cell);
     split_levels(new->levels, base->levels, comparison->labels.cell, comparison->labels.new_cell);
     comparison->method.rounds = (int)pairing->count;
-    comparison->method.load_seconds = pairing_sum_both(pairing, TOTAL_LOAD_SECONDS);
+    g_autoptr(Pairing) old = pairing_in_old_age(pairing);
+    comparison->method.load_seconds =
+        pairing_sum_both(pairing, TOTAL_LOAD_SECONDS) + pairing_sum_both(old, TOTAL_LOAD_SECONDS);
     if (pairing->count > 0) {
         const Dict *facts = pairing->rounds[0].round->facts;
         comparison->method.mode = arena_string(arena, dict_get(facts, FACT_MODE));
@@ -52,11 +55,14 @@ Comparison *comparison_find_given_work(const Pairing *pairing, const WorkFinding
 
     g_autoptr(Arena) scratch = arena_new();
     MachineBlocks blocks = machine_blocks_of(scratch, pairing);
+    comparison->drift = drift_find(arena, pairing);
     verdict_find(pairing, comparison);
     g_autofree TpsSensitivity *sensitivities = budget_find(blocks.scaled, comparison);
     if (pairing->count > 0) {
         attribution_find(arena, blocks.scaled, sensitivities, comparison, remarks);
-        counters_find(blocks.reference, comparison);
+        counters_find(arena, blocks.reference, comparison);
+        memory_find(arena, pairing, comparison);
+        life_find(blocks.reference, &comparison->life);
         work_report(work, comparison);
         gate_examine(arena, pairing, comparison);
         latency_find(arena, blocks.reference, comparison);

@@ -5,6 +5,12 @@
 #include "model/observed/observations.h"
 #include "model/spec.h"
 
+/* In seconds of load for each cell. */
+typedef struct {
+    double measured; /* 0 for the Spec's round_seconds */
+    double old_age;  /* how much longer its servers live, to show drift; 0 in an ordinary round */
+} RoundLength;
+
 typedef struct {
     const GPtrArray *cells; /* Cell: to be measured side by side */
     guint group;            /* the index of a Spec's group; bisect and track make up their own */
@@ -12,6 +18,7 @@ typedef struct {
     int sound_so_far;       /* undiscarded rounds of this group, by which its orders are balanced */
     const Round *previous;  /* the last such round, or NULL */
     const char *purpose;    /* to be kept with the round as FACT_PURPOSE; or NULL */
+    RoundLength length;
 
     /* Digests of installs that need no measuring. NULL means that no digest is to be taken. */
     const GPtrArray *known_installs;
@@ -24,4 +31,6 @@ typedef struct {
     const char *heading;   /* what these rounds are about, if it is more than their workload */
     QuantityResult so_far; /* of the group's least certain comparison, if the study stopped here */
     double rounds_left;    /* in the study, this one included, at an estimate */
+    double seconds_left;   /* likewise, by the clock; 0 or NAN if it is not known */
+    double seconds_spent;  /* by the clock, on this group's rounds so far */
 } RoundRequest;

@@ -13,19 +13,21 @@ compile build bench/all
 source=$(postgres_source)
 results=build/bench-results
 mkdir -p "$results"
-usual=(-s 5 -c 2 -M prepared --set fsync=off --max-time 60)
+usual=(-s 5 -c 2 -M prepared --set fsync=off)
 
 # measure NAME OPTION...: compares, keeps the result and its page, and prints one line.
+# If $experiment is set, it runs that file instead.
 measure() {
-    local name=$1
+    local name=$1 started=$SECONDS command=(compare "$source")
     shift
-    "${program:-build/tpsdiff}" compare "$source" "$@" -o "$results/$name.tpsdiff" --html "$results/$name.html" \
+    [ -z "${experiment:-}" ] || command=(run "$experiment" --base "$source")
+    "${program:-build/tpsdiff}" "${command[@]}" "$@" -o "$results/$name.tpsdiff" --html "$results/$name.html" \
         --force --format json >"$results/$name.json" 2>"$results/$name.log" ||
         die "$name failed; see $results/$name.log"
-    jq -r --arg name "$name" 'def r: if . then . * 100 | round / 100 else "?" end;
+    jq -r --arg name "$name" --arg seconds $((SECONDS - started)) 'def r: if . then . * 100 | round / 100 else "?" end;
         .comparisons[0] | [.functions[] | select(.significant)] as $found |
         "\($name): \(.verdict) \(.metric.change_pct | r)% \(.metric.ci_pct | map(r)), \(.mode), " +
-        "\(.rounds) rounds, unexplained \(.budget.unexplained | r), \($found | length) findings" +
+        "\(.rounds) rounds in \($seconds) s, unexplained \(.budget.unexplained | r), \($found | length) findings" +
         ($found[:3] | map("; \(.name) \(.delta_us | r) us") | add // "")' "$results/$name.json"
 }
 
@@ -35,9 +37,12 @@ planted() {
     measure "$name" --patch "tests/planted/$patch.patch" "${usual[@]}" "$@"
 }
 
-# The bin directory of the build from source, as it lies in the cache.
-cached_bindir() {
-    build/tpsdiff compare "$source" --command "pg_config --bindir >$results/bindir" --rounds 1 -T 0.1 \
+# bindir_with OPTION...: the bin directory of a build from source, as it lies in the cache.
+bindir_with() {
+    build/tpsdiff compare "$source" "$@" --layouts fixed --start cold --rounds 1 -T 0.1 \
+        --command "pg_config --bindir >$results/bindir" \
         -o "$results/bindir.tpsdiff" --html "$results/bindir.html" --force >/dev/null 2>&1
     cat "$results/bindir"
 }
+
+cached_bindir() { bindir_with --set fsync=off; }

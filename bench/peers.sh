@@ -14,20 +14,35 @@ if [ "$(id -u)" = 0 ]; then
 fi
 export PGHOST=$peers
 
+# signal_server SIGNAL PORT: sends it to all of that server's processes.
+signal_server() {
+    local postmaster
+    postmaster=$(head -n 1 "$peers/$2/postmaster.pid")
+    kill "-$1" "$postmaster"
+    pkill "-$1" -P "$postmaster"
+}
+
 stop_servers() {
     local data
-    for data in "$peers"/*/postmaster.pid; do
-        [ ! -e "$data" ] || env -C / "${as_server[@]}" pg_ctl -s -D "${data%/*}" -m immediate stop
+    for data in "$peers"/*/; do
+        [ -e "$data/postmaster.pid" ] || continue
+        signal_server CONT "$(basename "$data")"
+        env -C / "${as_server[@]}" pg_ctl -s -D "$data" -m immediate stop
     done
-    rm -rf "$peers"
+    rm -rf "${peers:?}"/*
 }
-trap stop_servers EXIT
+trap 'stop_servers; rmdir "$peers"' EXIT
+
+# start_empty_server PORT [SETTING...], of the build that is first on the PATH.
+start_empty_server() {
+    env -C / "${as_server[@]}" pg_ctl -s init -D "$peers/$1" -o '-U postgres -A trust -N'
+    printf '%s\n' "listen_addresses=''" fsync=off "${@:2}" >>"$peers/$1/postgresql.conf"
+    env -C / "${as_server[@]}" pg_ctl -s start -D "$peers/$1" -l "$peers/$1.log" -o "-p $1 -k $peers"
+}
 
 # start_server PORT: loads it at scale 5, and warms it up.
 start_server() {
-    env -C / "${as_server[@]}" pg_ctl -s init -D "$peers/$1" -o '-U postgres -A trust -N'
-    env -C / "${as_server[@]}" pg_ctl -s start -D "$peers/$1" -l "$peers/$1.log" \
-        -o "-p $1 -k $peers -c listen_addresses= -c fsync=off"
+    start_empty_server "$1"
     pgbench -p "$1" -iq -s 5 2>/dev/null
     pgbench_tps "$1" 2 >/dev/null
 }

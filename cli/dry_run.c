@@ -1,7 +1,6 @@
 /* What a study would take, told without building or measuring anything. */
 #include "cli/invocation.h"
 
-#include "analyzer/studies/compare/groups.h"
 #include "cli/console.h"
 #include "cli/progress.h"
 #include "collector/server/data/data.h"
@@ -121,24 +120,18 @@ static const char *duration(Arena *arena, double seconds)
     return arena_keep(arena, progress_duration(ceil(seconds)), g_free);
 }
 
-static bool goes_by_the_clock(const Spec *spec)
-{
-    foreach_ptr (const Cell, cell, spec->cells) {
-        const Workload *workload = &cell->workload;
-        if (workload->steps->len > 0 || workload->transactions > 0 || workload->command)
-            return false;
-    }
-    return true;
-}
-
-static void print_time(Arena *arena, const Spec *spec, const Observations *none, guint to_compile)
+static void print_time(Arena *arena, const Spec *spec, guint to_compile)
 {
     const Limits *limits = &spec->limits;
-    RoundRequest first = {0};
-    if (goes_by_the_clock(spec) && groups_next(arena, round_index_new(arena, spec, none), &first))
-        print_line("Time: %s %s of load, in %s.", limits->precision_pct > 0 ? "up to" : "about",
-                   duration(arena, first.rounds_left * expected_round_seconds(spec, first.cells)),
-                   counted(arena, (guint)first.rounds_left, "round"));
+    TimeForecast forecast = progress_forecast(spec);
+    if (forecast.clock_seconds > 0)
+        print_line("Time: about %s by the clock, with %s of measured load%s%s.",
+                   duration(arena, forecast.clock_seconds), duration(arena, forecast.load_seconds),
+                   limits->rounds > 0
+                       ? arena_printf(arena, " in %s",
+                                      counted(arena, limits->rounds * spec->groups->len, "round"))
+                       : "",
+                   limits->precision_pct > 0 ? ", unless it is precise sooner" : "");
     else if (limits->max_seconds > 0)
         print_line("Time: up to %s of load, unless %s longer.",
                    duration(arena, limits->max_seconds * spec->groups->len),
@@ -146,7 +139,10 @@ static void print_time(Arena *arena, const Spec *spec, const Observations *none,
     else
         print_line("Time: %s, each as long as its work takes.",
                    counted(arena, limits->rounds * spec->groups->len, "round"));
-    print_line("      Loading the data and starting the servers of each round come on top.");
+    print_line("      %s on top.",
+               forecast.clock_seconds > 0
+                   ? "Loading the data comes"
+                   : "Loading the data and starting the servers of each round come");
     if (to_compile > 0)
         print_line("      So does compiling %s, which takes minutes for each new set of flags.",
                    counted(arena, to_compile, "build"));
@@ -166,6 +162,6 @@ bool dry_run_print(const Cache *cache, const Spec *spec, GError **error)
     if (!print_builds(cache, none->arena, spec, &to_compile, error))
         return false;
     print_disk(none->arena, spec);
-    print_time(none->arena, spec, none, to_compile);
+    print_time(none->arena, spec, to_compile);
     return true;
 }

@@ -11,16 +11,28 @@ static GQuark gate_domain(void)
     return g_quark_from_static_string("tpsdiff-gate");
 }
 
-static bool check_gate(const Gate *gate, GError **error)
+static bool fails_by_leak(const Findings *findings)
 {
+    foreach_ptr (const Comparison, comparison, findings->comparisons)
+        if (findings->gate->fails_on_leak && comparison->leak)
+            return true;
+    return false;
+}
+
+static bool check_gate(const Spec *spec, const Findings *findings, GError **error)
+{
+    const Gate *gate = findings->gate;
+    const char *change = spec->metric ? "change for the worse" : "slowdown";
     if (!gate || gate->status == GATE_PASSED)
         return true;
-    if (gate->status == GATE_FAILED)
-        g_set_error(error, gate_domain(), STATUS_SLOWER,
-                    "the gate found a slowdown of more than %g%%", gate->limit_pct);
-    else
+    if (gate->status != GATE_FAILED)
         g_set_error(error, gate_domain(), STATUS_NOT_RULED_OUT,
-                    "the gate could not rule out a slowdown of more than %g%%", gate->limit_pct);
+                    "the gate could not rule out a %s of more than %g%%", change, gate->limit_pct);
+    else if (fails_by_leak(findings))
+        g_set_error(error, gate_domain(), STATUS_GATE_FAILED, "the gate found a memory leak");
+    else
+        g_set_error(error, gate_domain(), STATUS_GATE_FAILED,
+                    "the gate found a %s of more than %g%%", change, gate->limit_pct);
     return false;
 }
 
@@ -62,7 +74,7 @@ static bool check_survivors(const Spec *spec, const Observations *observations, 
 bool exit_status_check_answer(const Spec *spec, const Observations *observations,
                               const Findings *findings, GError **error)
 {
-    return check_gate(findings->gate, error) && (spec->study->on_failure != FAILURE_DROPS_CELL ||
+    return check_gate(spec, findings, error) && (spec->study->on_failure != FAILURE_DROPS_CELL ||
                                                  check_survivors(spec, observations, error));
 }
 

@@ -9,7 +9,7 @@ typedef enum {
     STATUS_DONE,
     STATUS_FAILED,
     STATUS_USAGE,
-    STATUS_SLOWER,        /* the gate found a slowdown */
+    STATUS_GATE_FAILED,   /* a slowdown, a worse metric or a leak */
     STATUS_NOT_RULED_OUT, /* the gate ran out of time */
     STATUS_SIGNAL = 128,  /* plus the signal's number */
 } ExitStatus;

@@ -1,6 +1,12 @@
 #include "cli/progress.h"
 
+#include "analyzer/studies/compare/groups.h"
+#include "analyzer/studies/compare/timing.h"
 #include "cli/console.h"
+#include "collector/workload/script/program.h"
+#include "model/study.h"
+
+#define LEAST_FORETOLD_SECONDS 10
 
 char *progress_duration(double seconds)
 {
@@ -11,8 +17,49 @@ char *progress_duration(double seconds)
     return g_strdup_printf("%.1f h", seconds / 3600);
 }
 
+static bool goes_by_the_clock(const Workload *workload)
+{
+    return workload->steps->len == 0 && workload->transactions == 0 && !workload->command;
+}
+
+static bool may_write(const GPtrArray *cells)
+{
+    foreach_ptr (const Cell, cell, cells) {
+        g_autoptr(Program) program = program_new(&cell->workload, NULL);
+        if (!program || !program_only_reads(program))
+            return true;
+    }
+    return false;
+}
+
+TimeForecast progress_forecast(const Spec *spec)
+{
+    TimeForecast forecast = {0};
+    foreach_ptr (const Cell, cell, spec->cells)
+        if (!goes_by_the_clock(&cell->workload))
+            return forecast;
+    g_autoptr(Observations) none = observations_new();
+    RoundIndex *index = round_index_new(none->arena, spec, none);
+    for (guint group = 0; group < spec->groups->len; group++) {
+        RoundRequest first = group_next(none->arena, index, group);
+        forecast.load_seconds += expected_load_seconds(spec, &first);
+        forecast.clock_seconds += expected_clock_seconds(spec, &first, may_write(first.cells));
+    }
+    return forecast;
+}
+
+static void foretell(const Spec *spec)
+{
+    TimeForecast forecast = progress_forecast(spec);
+    g_autofree char *clock = progress_duration(forecast.clock_seconds);
+    if (forecast.clock_seconds >= LEAST_FORETOLD_SECONDS)
+        console_say("This should take about %s, apart from building and loading", clock);
+}
+
 void progress_announce(Progress *progress, const Spec *spec, const RoundRequest *request)
 {
+    if (request->number == 0 && !spec->study->adaptive && !spec->study->attached && !spec->slurm)
+        foretell(spec);
     if (request->heading) {
         guint heading = g_str_hash(request->heading);
         if (heading != progress->heading_hash)
@@ -36,7 +83,9 @@ void progress_announce(Progress *progress, const Spec *spec, const RoundRequest 
         progress->since_us = now_us;
     } else {
         double round_seconds = (now_us - progress->since_us) / 1e6 / progress->rounds;
-        g_autofree char *left = progress_duration(round_seconds * request->rounds_left);
+        g_autofree char *left = progress_duration(request->seconds_left > 0 && !spec->slurm
+                                                      ? request->seconds_left
+                                                      : round_seconds * request->rounds_left);
         g_string_append_printf(line, ", about %s left", left);
     }
     progress->rounds++;

@@ -14,3 +14,12 @@ void progress_announce(Progress *progress, const Spec *spec, const RoundRequest 
 
 /* In seconds, minutes or hours, whichever is easiest to read. The caller frees it. */
 char *progress_duration(double seconds);
+
+/* What a study of groups should take. It is all zeros if its work decides that, and not the clock.
+ */
+typedef struct {
+    double clock_seconds;
+    double load_seconds;
+} TimeForecast;
+
+TimeForecast progress_forecast(const Spec *spec);

@@ -9,9 +9,15 @@
 #include <math.h>
 #include <string.h>
 
-const char *const quantity_family_names[] = {"auxiliary", "speed",      "resource",
-                                             "counter",   "percentile", "script",
-                                             "statement", "wait",       "function"};
+const char *const quantity_family_names[] = {
+    "auxiliary",    "speed",          "resource",   "counter",   "growth",
+    "percentile",   "script",         "statement",  "role_peak", "role_growth",
+    "context_peak", "context_growth", "allocation", "wait",      "function"};
+
+#define KB 1024.0
+#define DEFAULT_OFFSET 0.001
+/* A percentile is taken from the unsampled slices if this many of their transactions exceed it. */
+#define LEAST_BEYOND 5
 
 /* The time that a step takes, or without steps the time that one client's transaction takes. */
 static double read_seconds(const Quantity *quantity, const Span *span, const Workload *workload)
@@ -24,8 +30,44 @@ static double read_seconds(const Quantity *quantity, const Span *span, const Wor
 static double read_percentile(const Quantity *quantity, const Span *span,
                               const Workload *workload G_GNUC_UNUSED)
 {
+    const GArray *unsampled = span_series_or_empty(span, SERIES_UNSAMPLED_LATENCY);
+    if (histogram_count(unsampled) * (1 - quantity->fraction) >= LEAST_BEYOND)
+        return 1e3 * histogram_quantile(unsampled, histogram_count(unsampled), quantity->fraction);
     return 1e3 * histogram_quantile(span_series_or_empty(span, SERIES_LATENCY),
                                     span_value(span, TOTAL_TRANSACTIONS), quantity->fraction);
+}
+
+/* For members that are stored only where they are not zero. The divisor says if any was measured.
+ */
+static double read_or_zero(const Quantity *quantity, const Span *span,
+                           const Workload *workload G_GNUC_UNUSED)
+{
+    return span_value_or_zero(span, quantity->total) / span_value(span, quantity->divisor);
+}
+
+static double read_role_peak(const Quantity *quantity, const Span *span,
+                             const Workload *workload G_GNUC_UNUSED)
+{
+    return isnan(span_value(span, TOTAL_LARGEST_PEAK)) ? NAN
+                                                       : span_value_or_zero(span, quantity->total);
+}
+
+/* Its share of the server's samples, as that share of the server's CPU time. */
+static double read_function(const Quantity *quantity, const Span *span,
+                            const Workload *workload G_GNUC_UNUSED)
+{
+    double own = 0;
+    double all = 0;
+    foreach_ptr (const Profile, profile, span->profiles) {
+        if (!profile_is_server_cpu(profile))
+            continue;
+        g_autoptr(GArray) entries = costs_in_order(profile->stacks);
+        foreach_item (const CostEntry, entry, entries) {
+            all += (double)entry->cost.weight;
+            own += stack_has_function(entry->what, quantity->name) ? (double)entry->cost.weight : 0;
+        }
+    }
+    return own / all * quantity_value(QUANTITY_CPU, span, NULL);
 }
 
 /* An event that was never seen took no time. Releases differ in case, as in WALSync and WalSync. */
@@ -54,7 +96,11 @@ static double read_wait(const Quantity *quantity, const Span *span,
     .name = (name_), .label = (label_), .family = FAMILY_COUNTER, .total = (total_),               \
     .divisor = (divisor_)
 #define PERCENTILE(name_)                                                                          \
-    .name = (name_), .label = (name_), .unit = "ms", .family = FAMILY_PERCENTILE, .by_ratio = true
+    .name = (name_), .label = (name_), .unit = "ms", .family = FAMILY_PERCENTILE, .by_ratio = true, .least_share = 0.1
+
+#define GROWTH(least_total_)                                                                       \
+    .unit = "bytes", .least_change = 16, .least_total = (least_total_), .read = read_or_zero
+#define PEAK .unit = "bytes", .is_level = true, .least_change = 256 * KB, .least_share = 0.05
 
 /* Pieces of queries. */
 #define USERS_OWN "oid >= 16384"
@@ -81,6 +127,16 @@ const Quantity quantity_table[] = {
     [ROW_CPU] =
     {.name = "cpu", .label = "CPU time", .unit = "us", .key = "cpu_us", .family = FAMILY_RESOURCE,
      .by_ratio = true, .total = TOTAL_SERVER_CPU, .divisor = TOTAL_TRANSACTIONS, .scale = 1e6},
+    [ROW_MEMORY] =
+    {.name = "memory", .label = "peak memory", .unit = "kB", .family = FAMILY_RESOURCE,
+     .by_ratio = true, .is_level = true, .least_change = 256, .least_share = 0.05,
+     .total = TOTAL_LARGEST_PEAK, .scale = 1 / KB},
+    /* The kernel counts whole pages, and malloc keeps some, so it takes more of them to tell. */
+    [ROW_GROWTH] =
+    {.name = "memory_growth", .label = "growth of memory", .family = FAMILY_GROWTH,
+     GROWTH(128 * KB), .total = TOTAL_MEMORY_GROWTH, .divisor = TOTAL_GROWTH_TRANSACTIONS},
+    {.name = "context_growth", .label = "growth of memory contexts", .family = FAMILY_GROWTH,
+     GROWTH(16 * KB), .total = TOTAL_CONTEXTS_GROWTH, .divisor = TOTAL_CONTEXT_TRANSACTIONS},
 
     {PERCENTILE("p50"), .fraction = 0.5, .read = read_percentile},
     {PERCENTILE("p95"), .fraction = 0.95, .read = read_percentile},
@@ -90,7 +146,7 @@ const Quantity quantity_table[] = {
 
     {.name = "hot_share", .label = "HOT share of updates", .family = FAMILY_COUNTER,
      .total = PREFIX_COUNTER "hot_updates", .divisor = PREFIX_COUNTER "updates",
-     .is_level = true, .least_change = 0.01},
+     .is_level = true, .higher_is_better = true, .least_change = 0.01},
     {COUNTER("wal_bytes", "WAL bytes"), .least_change = 1,
      .queries = {{0, "SELECT CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn()"
                      " ELSE pg_current_wal_insert_lsn() END - '0/0'", .passive = true}}},
@@ -141,6 +197,9 @@ const Quantity quantity_table[] = {
     {COUNTER("autoanalyzes", "autoanalyzes"), .partly_fixed = true,
      .queries = {{.text = OVER_TABLES("pg_stat_get_autoanalyze_count(oid)")}}},
 
+    {.name = "background_cpu_us", .label = "background CPU microseconds",
+     .family = FAMILY_COUNTER, .total = TOTAL_HELPER_CPU, .divisor = TOTAL_TRANSACTIONS,
+     .scale = 1e6, .least_change = 0.1, .least_total = 5000, .partly_fixed = true},
     {COUNTER("disk_read_bytes", "bytes read from disk"), .least_change = 64, .partly_fixed = true,
      .proc = &(const ProcCounter){"io", .keys = {"read_bytes"}}},
     {COUNTER("disk_write_bytes", "bytes written to disk"), .least_change = 64, .partly_fixed = true,
@@ -195,8 +254,18 @@ static const Quantity patterns[QUANTITY_FAMILIES] = {
     [FAMILY_STATEMENT] =
     {.unit = "ms", .by_ratio = true,
      .total = PREFIX_STATEMENT_SECONDS, .divisor = PREFIX_STATEMENT_COUNT, .scale = 1e3},
-    [FAMILY_WAIT] = {.unit = "us", .total = PREFIX_WAIT, .read = read_wait},
-    [FAMILY_FUNCTION] = {.unit = "us", .total = "function/"},
+    [FAMILY_ROLE_PEAK] = {PEAK, .total = PREFIX_ROLE_PEAK, .read = read_role_peak},
+    [FAMILY_ROLE_GROWTH] =
+    {GROWTH(128 * KB), .total = PREFIX_ROLE_GROWTH, .divisor = TOTAL_GROWTH_TRANSACTIONS},
+    [FAMILY_CONTEXT_PEAK] =
+    {PEAK, .total = PREFIX_CONTEXT_PEAK, .divisor = TOTAL_CONTEXTS_SEEN, .read = read_or_zero},
+    [FAMILY_CONTEXT_GROWTH] =
+    {GROWTH(16 * KB), .total = PREFIX_CONTEXT_GROWTH, .divisor = TOTAL_CONTEXT_TRANSACTIONS},
+    [FAMILY_ALLOCATION] =
+    {GROWTH(64 * KB), .total = PREFIX_ALLOCATED, .divisor = TOTAL_ALLOCATION_TRANSACTIONS},
+    [FAMILY_WAIT] = {.unit = "us", .total = PREFIX_WAIT, .least_change = 0.05, .read = read_wait},
+    [FAMILY_FUNCTION] =
+    {.unit = "us", .total = "function/", .least_change = 0.05, .read = read_function},
 };
 /* clang-format on */
 
@@ -223,6 +292,39 @@ const Quantity *quantity_named(Arena *arena, const char *name)
     return quantity_member(arena, is_wait ? FAMILY_WAIT : FAMILY_FUNCTION, name);
 }
 
+bool quantity_follows_speed(const Quantity *quantity)
+{
+    return quantity->family != FAMILY_COUNTER && !quantity_is_memory(quantity);
+}
+
+bool quantity_is_memory(const Quantity *quantity)
+{
+    return quantity->family == FAMILY_GROWTH || g_str_equal(quantity->name, QUANTITY_MEMORY->name);
+}
+
+const Quantity *quantity_as_metric(const char *name)
+{
+    static Arena *arena;
+    static GHashTable *made;
+    if (!arena) {
+        arena = arena_new();
+        made = arena_table(arena, g_str_hash, g_str_equal, NULL);
+    }
+    Quantity *metric = g_hash_table_lookup(made, name);
+    if (metric)
+        return metric;
+    if (quantity_named(arena, name)->family == FAMILY_SPEED)
+        return quantity_named(arena, name);
+    metric = arena_make(arena, Quantity);
+    *metric = *quantity_named(arena, name);
+    if (!metric->by_ratio)
+        metric->offset = metric->least_change > 0 ? metric->least_change : DEFAULT_OFFSET;
+    metric->is_metric = metric->by_ratio = true;
+    metric->unit = metric->unit ? metric->unit : "";
+    g_hash_table_insert(made, (char *)arena_string(arena, name), metric);
+    return metric;
+}
+
 const Quantity *quantity_member(Arena *arena, QuantityFamily family, const char *name)
 {
     const Quantity *row = quantity_row(name);
@@ -245,6 +347,8 @@ const char *quantity_member_prefix(QuantityFamily family)
 
 double quantity_value(const Quantity *quantity, const Span *span, const Workload *workload)
 {
+    if (quantity->is_metric && !isnan(span_value(span, TOTAL_METRIC)))
+        return span_value(span, TOTAL_METRIC);
     if (quantity->read)
         return quantity->read(quantity, span, workload);
     return (quantity->scale != 0 ? quantity->scale : 1) * span_value(span, quantity->total) /

@@ -18,11 +18,17 @@ typedef enum {
     FAMILY_SPEED,     /* tps, and the times that can stand for it in a verdict */
     FAMILY_RESOURCE,  /* what the whole server consumes */
     FAMILY_COUNTER,
+    FAMILY_GROWTH, /* of all memory, as the kernel and as the memory contexts count it */
     FAMILY_PERCENTILE,
     FAMILY_SCRIPT, /* from here on, one member for each name that a run met */
     FAMILY_STATEMENT,
+    FAMILY_ROLE_PEAK, /* memory, by kind of process, by memory context and by function */
+    FAMILY_ROLE_GROWTH,
+    FAMILY_CONTEXT_PEAK,
+    FAMILY_CONTEXT_GROWTH,
+    FAMILY_ALLOCATION,
     FAMILY_WAIT,
-    FAMILY_FUNCTION, /* has no value in a span: the analyzer works it out from the profiles */
+    FAMILY_FUNCTION, /* with all that it calls */
     QUANTITY_FAMILIES
 } QuantityFamily;
 extern const char *const quantity_family_names[];
@@ -68,8 +74,10 @@ typedef struct Quantity {
     const char *key;   /* if set, every comparison has it, under this key in JSON */
     QuantityFamily family;
     bool higher_is_better;
-    bool by_ratio; /* otherwise it is compared by difference, so it may be zero */
-    bool is_level; /* a share or a peak, not an amount per transaction */
+    bool by_ratio;  /* otherwise it is compared by difference, so it may be zero */
+    bool is_metric; /* it came from quantity_as_metric */
+    double offset;  /* is added before a ratio is taken, so that a metric may be zero too */
+    bool is_level;  /* a share or a peak, not an amount per transaction */
 
     /* Its value in a span is scale * total / divisor, unless it has a function for that. */
     const char *total;   /* a name from observed/names.h, as is the divisor */
@@ -81,6 +89,8 @@ typedef struct Quantity {
 
     /* How a counter is judged. */
     double least_change; /* anything smaller is no finding */
+    double least_share;  /* nor is less than this share of the base; 0 for the usual one */
+    double least_total;  /* nor is a change that comes to less than this in a round */
     bool partly_fixed;   /* much of it comes with a start or with time, not with transactions */
     bool can_shrink;     /* any other count falls only when it is reset, and is then unknown */
     WorkKind work;
@@ -101,11 +111,19 @@ extern const Quantity quantity_table[];
 #define foreach_quantity(row) for (const Quantity *row = quantity_table; row->name; row++)
 
 /* The rows with fixed indexes, which other code names. */
-enum { ROW_TPS, ROW_LATENCY, ROW_SECONDS, ROW_CPU };
+enum { ROW_TPS, ROW_LATENCY, ROW_SECONDS, ROW_CPU, ROW_MEMORY, ROW_GROWTH };
 #define QUANTITY_TPS (&quantity_table[ROW_TPS])
 #define QUANTITY_LATENCY (&quantity_table[ROW_LATENCY])
 #define QUANTITY_SECONDS (&quantity_table[ROW_SECONDS])
 #define QUANTITY_CPU (&quantity_table[ROW_CPU])
+#define QUANTITY_MEMORY (&quantity_table[ROW_MEMORY])
+#define QUANTITY_GROWTH (&quantity_table[ROW_GROWTH])
+
+/* Whether it is a rate or a time, and so moves when the speed does. */
+bool quantity_follows_speed(const Quantity *quantity);
+
+/* Whether it is a peak or a growth of memory, of the whole server. */
+bool quantity_is_memory(const Quantity *quantity);
 
 /* The row of that name, or NULL. */
 const Quantity *quantity_row(const char *name);
@@ -116,7 +134,10 @@ const Quantity *quantity_row(const char *name);
  */
 const Quantity *quantity_named(Arena *arena, const char *name);
 
-/* The mean latency of a script or statement, or the time in a wait event or function. */
+/* As quantity_named, in a form that is compared by ratio, as a verdict needs. It is never freed. */
+const Quantity *quantity_as_metric(const char *name);
+
+/* One member of a family whose names are met at run time, such as a wait event. */
 const Quantity *quantity_member(Arena *arena, QuantityFamily family, const char *name);
 
 /* What the names of such a family's totals begin with. The member's name follows it. */

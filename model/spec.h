@@ -109,11 +109,14 @@ typedef struct {
     int rounds;
     int min_rounds;       /* this many are measured even if the time is up */
     double precision_pct; /* half the width of the interval on the metric */
-    double max_seconds;   /* of load on the servers, warm-up included */
+    double max_seconds;   /* of load on the servers, without their settling */
 } Limits;
 
 /* Whether builds from source are linked anew for each round, with random padding. */
 typedef enum { LAYOUTS_VARIED, LAYOUTS_FIXED } Layouts;
+
+/* Whether a server is measured once it has settled, or from its start, as older results were. */
+typedef enum { START_COLD, START_SETTLED } Start;
 
 /* A password or the like. A result holds a mark in its place: see secrets/secrets.h. */
 typedef struct {
@@ -141,12 +144,15 @@ typedef struct {
 
     Limits limits;
     double round_seconds;      /* of timed load, for each cell */
+    bool rounds_stretch;       /* they may be longer, where starting and settling are slow */
     double slice_ms;           /* the shortest slice; 0 for the default */
+    const char *metric;        /* what verdicts are about; NULL for the workload's speed */
     double margin_pct;         /* changes within it count as the same */
     double gate_pct;           /* the slowdown that is to be ruled out or shown; 0 for none */
     bool allow_different_work; /* a verdict is given even if the sides did different work */
     bool extended;             /* rounds were added after the answer had been seen */
 
+    Start start;
     Mode mode;
     Layouts layouts;
     bool separate_data;      /* each build runs its own initdb even if one would do */
@@ -180,6 +186,11 @@ extern const char *const protocol_names[];
 extern const char *const partition_method_names[];
 extern const char *const mode_names[];
 extern const char *const layouts_names[];
+extern const char *const start_names[];
+
+/* Whether the cell's servers settle before they are measured. Steps tell a server's life
+ * themselves. */
+bool cell_settles(const Spec *spec, const Cell *cell);
 
 /* A setting's name as the server reads it: in lower case, with _ for -. The caller frees it. */
 char *setting_usual_name(const char *name);

@@ -19,7 +19,6 @@ vary:
         CREATE INDEX ON pgbench_accounts (bid);
         CREATE INDEX ON pgbench_accounts (bid, aid);
 
-# Rounds this short see pruning and index upkeep, but no checkpoint and no autovacuum.
 quick:
   scale: 5
   round-time: 0.75

@@ -26,7 +26,7 @@ typedef struct {
     const char *bounds;  /* [-7.8, -5.9]; "" if nothing was measured */
     const char *levels;  /* 49,100 -> 45,700; likewise */
     const char *effort;  /* 10 rounds, 44 s */
-    const char *meaning; /* what "same" or "undecided" rules out; NULL for other verdicts */
+    const char *meaning; /* what is ruled out, or the age that it holds at; or NULL */
     Emphasis emphasis;
     Estimate percent;
     double margin_pct;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define KB 1024.0
 #define WIDEST_FALL_PCT 99
 #define WIDEST_RISE_PCT 1e5
 
@@ -27,11 +28,26 @@ DisplayUnit time_unit_for_rows(const GPtrArray *rows)
     return time_unit_for(largest);
 }
 
+DisplayUnit memory_unit_for(double bytes)
+{
+    if (bytes >= 2 * KB * KB)
+        return (DisplayUnit){"MB", KB * KB};
+    return bytes >= 10 * KB ? (DisplayUnit){"kB", KB} : (DisplayUnit){"bytes", 1};
+}
+
 DisplayUnit level_unit(const Quantity *quantity, double largest)
 {
     if (g_str_equal(quantity->unit, "1/s"))
         return (DisplayUnit){quantity->name, 1};
-    double us = g_str_equal(quantity->unit, "s") ? 1e6 : 1e3;
+    if (g_str_equal(quantity->unit, "kB")) {
+        DisplayUnit unit = memory_unit_for(largest * KB);
+        return (DisplayUnit){unit.name, unit.size / KB};
+    }
+    double us = g_str_equal(quantity->unit, "s")    ? 1e6
+                : g_str_equal(quantity->unit, "ms") ? 1e3
+                                                    : g_str_equal(quantity->unit, "us");
+    if (us == 0)
+        return (DisplayUnit){quantity->unit, 1};
     DisplayUnit unit = time_unit_for(largest * us);
     return (DisplayUnit){unit.name, unit.size / us};
 }
@@ -218,9 +234,16 @@ const char *figure_change_levels(Arena *arena, Change change, double divisor)
                         figure_ratio_level(arena, change, change.new, divisor));
 }
 
+const char *figure_roughly(Arena *arena, double value)
+{
+    return figure_number(arena, value,
+                         MIN(decimals_for_digits(value, 2), value >= 1 ? 0 : MOST_DECIMALS));
+}
+
 const char *figure_result_levels(Arena *arena, const QuantityResult *result)
 {
     Change change = result->change;
     DisplayUnit unit = level_unit(result->quantity, fmax(change.base, change.new));
-    return arena_printf(arena, "%s %s", figure_change_levels(arena, change, unit.size), unit.name);
+    return arena_printf(arena, "%s%s%s", figure_change_levels(arena, change, unit.size),
+                        *unit.name ? " " : "", unit.name);
 }

@@ -6,7 +6,7 @@
 
 #include "model/findings/findings.h"
 
-/* The unit in which a figure is shown: "us", "ms", "s" or "tps". */
+/* The unit in which a figure is shown: "us", "s", "MB" or "tps". */
 typedef struct {
     const char *name;
     double size; /* in the figure's own unit, which for a cost is the microsecond */
@@ -14,6 +14,7 @@ typedef struct {
 
 DisplayUnit time_unit_for(double us);
 DisplayUnit time_unit_for_rows(const GPtrArray *rows); /* suits the costliest CostRow */
+DisplayUnit memory_unit_for(double bytes);
 DisplayUnit level_unit(const Quantity *quantity, double largest);
 Estimate unit_convert(DisplayUnit unit, Estimate figure);
 
@@ -28,6 +29,7 @@ const char *figure_half_width(Arena *arena, Estimate estimate, int decimals);
 const char *figure_estimate(Arena *arena, Estimate estimate, int decimals,
                             const char *suffix);                        /* 12% ±3 */
 const char *figure_count(Arena *arena, gint64 count, const char *noun); /* 1 round, 2 rounds */
+const char *figure_roughly(Arena *arena, double value); /* to two digits: 1,200,000 */
 const char *figure_duration(Arena *arena, double seconds);
 
 const char *figure_delta(Arena *arena, Estimate delta);   /* +1.42 ±0.06 */

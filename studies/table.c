@@ -20,6 +20,7 @@ const Study study_compare = {
     .family_size = family_of_groups,
     .document = comparisons_document,
     .write_csv = csv_write_comparisons,
+    .has_long_round = true,
 };
 
 /* One build against itself and against known costs, to check the intervals on this machine. */
@@ -58,6 +59,7 @@ const Study study_matrix = {
     .write_csv = csv_write_matrix,
     .add_json = json_add_matrix,
     .on_failure = FAILURE_DROPS_CELL,
+    .has_long_round = true,
 };
 
 /* A server that is running already. Another tool's file is reported as this too. */

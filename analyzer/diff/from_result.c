@@ -86,6 +86,8 @@ static void add_run(Arena *arena, const DiffFile *file, Round *round, CellRun *s
     if (stored->spans->len == 0 && round->discarded)
         round_add_span(round, stored, 0);
     foreach_ptr (Span, span, stored->spans) {
+        if (span_is_old_age(round, span))
+            continue;
         DiffRun *run = arena_make(arena, DiffRun);
         *run = (DiffRun){
             .lone = {round, stored, span},

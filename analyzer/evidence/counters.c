@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#define LEAST_RELATIVE_CHANGE 0.01
+#define USUAL_LEAST_SHARE 0.01
 /* The most that a fixed amount may differ between the sides, as a logarithm. */
 #define FIXED_SLACK 0.2
 
@@ -25,11 +25,51 @@ static bool only_the_divisor_changed(const Pairing *pairing, const Quantity *cou
 /* A change that passes its test may still be too small to matter. */
 static bool is_large(const Pairing *pairing, const QuantityResult *result)
 {
-    const Quantity *counter = result->quantity;
-    double size = fabs(result->delta.value);
-    return size >= counter->least_change &&
-           size >= LEAST_RELATIVE_CHANGE * fabs(result->change.base) &&
-           !(counter->partly_fixed && only_the_divisor_changed(pairing, counter));
+    const Quantity *quantity = result->quantity;
+    double size = fabs(result->change.new - result->change.base);
+    double least_share = quantity->least_share > 0 ? quantity->least_share : USUAL_LEAST_SHARE;
+    return size >= quantity->least_change && size >= least_share * fabs(result->change.base) &&
+           (quantity->least_total == 0 ||
+            size * pairing_sum(pairing, NEW, quantity->divisor) / pairing_count(pairing, NEW) >=
+                quantity->least_total) &&
+           !(quantity->partly_fixed && only_the_divisor_changed(pairing, quantity));
+}
+
+void quantities_test(const Pairing *pairing, const GPtrArray *quantities, GArray *results)
+{
+    guint first = results->len;
+    g_autoptr(GArray) p_values = g_array_new(FALSE, FALSE, sizeof(double));
+    foreach_ptr (const Quantity, quantity, quantities) {
+        g_autofree RoundValues *figures = round_values_of(pairing, quantity);
+        QuantityResult result = round_values_result(figures);
+        if (isnan(result.change.base))
+            continue;
+        double p_value = mean_p_value(round_values_difference(figures));
+        g_array_append_val(results, result);
+        g_array_append_val(p_values, p_value);
+    }
+    double threshold = discovery_threshold(p_values);
+    foreach_item (const double, p_value, p_values) {
+        QuantityResult *result =
+            &g_array_index(results, QuantityResult, first + foreach_index(p_value));
+        Estimate change = result->quantity->by_ratio ? result->change.pct : result->delta;
+        result->significant =
+            *p_value <= threshold && estimate_excludes_zero(change) && is_large(pairing, result);
+    }
+}
+
+GPtrArray *quantities_of_family(Arena *arena, const Pairing *pairing, QuantityFamily family)
+{
+    GPtrArray *quantities = arena_list(arena);
+    foreach_quantity (row)
+        if (row->family == family && row->work == NOT_WORK)
+            g_ptr_array_add(quantities, (void *)row);
+    if (family < FAMILY_SCRIPT)
+        return quantities;
+    g_autoptr(GPtrArray) names = pairing_names(pairing, quantity_member_prefix(family));
+    foreach_ptr (const char, name, names)
+        g_ptr_array_add(quantities, (void *)quantity_member(arena, family, name));
+    return quantities;
 }
 
 static int findings_first(const void *a, const void *b)
@@ -37,26 +77,11 @@ static int findings_first(const void *a, const void *b)
     return ((const QuantityResult *)b)->significant - ((const QuantityResult *)a)->significant;
 }
 
-void counters_find(const Pairing *pairing, Comparison *comparison)
+void counters_find(Arena *arena, const Pairing *pairing, Comparison *comparison)
 {
     if (pairing->basis == BASIS_SHARES)
         return;
     GArray *results = comparison->results[FAMILY_COUNTER];
-    g_autoptr(GArray) p_values = g_array_new(FALSE, FALSE, sizeof(double));
-    foreach_quantity (counter) {
-        if (counter->family != FAMILY_COUNTER || counter->work != NOT_WORK)
-            continue;
-        g_autofree RoundValues *figures = round_values_of(pairing, counter);
-        QuantityResult result = round_values_result(figures);
-        if (isnan(result.delta.value))
-            continue;
-        double p_value = mean_p_value(round_values_difference(figures));
-        g_array_append_val(results, result);
-        g_array_append_val(p_values, p_value);
-    }
-    double threshold = discovery_threshold(p_values);
-    foreach_item (QuantityResult, result, results)
-        result->significant = g_array_index(p_values, double, foreach_index(result)) <= threshold &&
-                              estimate_excludes_zero(result->delta) && is_large(pairing, result);
+    quantities_test(pairing, quantities_of_family(arena, pairing, FAMILY_COUNTER), results);
     g_array_sort(results, findings_first);
 }

@@ -1,5 +1,7 @@
 #include "analyzer/evidence/gate.h"
 
+#include "analyzer/evidence/drift.h"
+#include "analyzer/evidence/evidence.h"
 #include "analyzer/evidence/verdict.h"
 #include "analyzer/evidence/work.h"
 #include "model/equality.h"
@@ -64,6 +66,9 @@ static double working_share(const Pairing *pairing, Side side)
 /* Why the metric would stay within the limit however slow the new side were; or NULL. */
 static const char *why_metric_is_stuck(Arena *arena, const Pairing *pairing)
 {
+    if (verdict_quantity(pairing)->family != FAMILY_SPEED &&
+        verdict_quantity(pairing)->family != FAMILY_PERCENTILE)
+        return NULL;
     double working_pct = 100 * fmax(working_share(pairing, BASE), working_share(pairing, NEW));
     if (working_pct < fmin(pairing->spec->gate_pct, MOST_IDLE_WORKING_PCT))
         return arena_printf(arena, "the workload sleeps for about %.0f%% of its time",
@@ -76,6 +81,12 @@ static const char *why_metric_is_stuck(Arena *arena, const Pairing *pairing)
     return NULL;
 }
 
+/* No interval bounds what a cost that is still growing will come to. */
+static bool is_getting_worse(const Pairing *pairing, const AgeDrift *drift)
+{
+    return drift->worsens && quantity_follows_speed(verdict_quantity(pairing));
+}
+
 void gate_examine(Arena *arena, const Pairing *pairing, Comparison *comparison)
 {
     comparison->same_code = runs_the_same_code(pairing);
@@ -85,17 +96,21 @@ void gate_examine(Arena *arena, const Pairing *pairing, Comparison *comparison)
         comparison->gate_obstacle = "the sides did different work";
     else if (comparison->work == WORK_DOUBTFUL)
         comparison->gate_obstacle = "the sides seem to differ in their rows, failures or skips";
+    else if (is_getting_worse(pairing, &comparison->drift))
+        comparison->gate_obstacle = "the new side was still slowing with age";
     else
         comparison->gate_obstacle = why_metric_is_stuck(arena, pairing);
 }
 
-static GateStatus status_of_comparison(const Comparison *comparison, double limit_pct)
+static GateStatus status_of_comparison(const Gate *gate, const Comparison *comparison)
 {
     if (comparison->same_code)
         return GATE_PASSED;
     if (comparison_is_withheld(comparison))
         return GATE_UNDECIDED;
-    GateStatus status = status_of(&comparison->metric, limit_pct);
+    if (gate->fails_on_leak && comparison->leak)
+        return GATE_FAILED;
+    GateStatus status = status_of(&comparison->metric, gate->limit_pct);
     return status == GATE_PASSED && comparison->gate_obstacle ? GATE_UNDECIDED : status;
 }
 
@@ -105,11 +120,16 @@ bool gate_is_settled(const Pairing *pairing)
         return true;
     if (pairing->count < ROUNDS_BEFORE_STOPPING)
         return false;
-    QuantityResult metric = verdict_metric(pairing);
+    g_autoptr(Arena) scratch = arena_new();
+    if (!pairing->spec->metric &&
+        memory_find_leak(scratch, pairing, arena_array(scratch, sizeof(QuantityResult))))
+        return true;
+    AgeDrift drift = drift_find(scratch, pairing);
+    QuantityResult metric = drift.decides ? drift.late : verdict_metric(pairing);
     GateStatus status = status_of(&metric, pairing->spec->gate_pct);
     WorkStatus work = work_status(pairing);
     return work == WORK_DIFFERENT || status == GATE_FAILED ||
-           (status == GATE_PASSED && work == WORK_SAME);
+           (status == GATE_PASSED && work == WORK_SAME && !is_getting_worse(pairing, &drift));
 }
 
 const Gate *gate_find(const Spec *spec, const Findings *findings)
@@ -120,11 +140,12 @@ const Gate *gate_find(const Spec *spec, const Findings *findings)
     /* Nothing is ruled out for a cell that the study went on without. */
     bool is_whole = findings->comparisons->len > 0 && findings->failed_cells == 0;
     *gate = (Gate){.limit_pct = spec->gate_pct,
+                   .fails_on_leak = !spec->metric,
                    .failed_cells = findings->failed_cells,
                    .status = is_whole ? GATE_PASSED : GATE_UNDECIDED,
                    .statuses = arena_array(findings->arena, sizeof(GateStatus))};
     foreach_ptr (const Comparison, comparison, findings->comparisons) {
-        GateStatus status = status_of_comparison(comparison, spec->gate_pct);
+        GateStatus status = status_of_comparison(gate, comparison);
         g_array_append_val(gate->statuses, status);
         gate->status = MAX(gate->status, status);
     }

@@ -13,19 +13,15 @@ static double entry(const GArray *series, guint index)
     return index < series->len ? g_array_index(series, double, index) : 0;
 }
 
-static void add_result(const Pairing *pairing, const Quantity *quantity, Comparison *comparison)
-{
-    QuantityResult result = estimate_quantity(pairing, quantity);
-    if (!isnan(result.change.base))
-        g_array_append_val(comparison->results[quantity->family], result);
-}
-
 static void add_members(Arena *arena, const Pairing *pairing, QuantityFamily family,
                         Comparison *comparison)
 {
-    g_autoptr(GPtrArray) names = pairing_names(pairing, quantity_member_prefix(family));
-    foreach_ptr (const char, name, names)
-        add_result(pairing, quantity_member(arena, family, name), comparison);
+    const GPtrArray *members = quantities_of_family(arena, pairing, family);
+    foreach_ptr (const Quantity, member, members) {
+        QuantityResult result = estimate_quantity(pairing, member);
+        if (!isnan(result.change.base))
+            g_array_append_val(comparison->results[family], result);
+    }
 }
 
 /* Both sides' histograms over all rounds, merged into bins that are few enough to draw. */
@@ -88,7 +84,7 @@ static void add_marks(const Span *span, const char *series, bool counted, double
         g_array_append_vals(marks, &(double){start + entry(times, i)}, 1);
 }
 
-static void find_timeline(const Pairing *pairing, Side side, Timeline *timeline)
+static void find_timeline(const Pairing *pairing, Side side, LoadTimeline *timeline)
 {
     /* A slow transaction ends in one tick and leaves the others empty, so ticks hold several. */
     double seconds = pairing_sum(pairing, side, TOTAL_SECONDS);
@@ -122,9 +118,8 @@ static bool all_have(const Pairing *pairing, const char *series)
 
 void latency_find(Arena *arena, const Pairing *pairing, Comparison *comparison)
 {
-    foreach_quantity (quantity)
-        if (quantity->family == FAMILY_PERCENTILE)
-            add_result(pairing, quantity, comparison);
+    quantities_test(pairing, quantities_of_family(arena, pairing, FAMILY_PERCENTILE),
+                    comparison->results[FAMILY_PERCENTILE]);
     add_members(arena, pairing, FAMILY_SCRIPT, comparison);
     add_members(arena, pairing, FAMILY_STATEMENT, comparison);
     /* Unpaired runs may come from different tools, so that only some have these series. */

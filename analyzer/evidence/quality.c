@@ -1,5 +1,6 @@
 #include "analyzer/evidence/evidence.h"
 
+#include "analyzer/evidence/verdict.h"
 #include "analyzer/evidence/work.h"
 #include "model/observed/names.h"
 #include "model/step.h"
@@ -216,7 +217,7 @@ static void check_step(const Pairing *pairing, Remarks *remarks)
                      BRIEF_STEP_MS);
 }
 
-static void check_writes(const Pairing *pairing, Remarks *remarks)
+static void check_cold_writes(const Pairing *pairing, Remarks *remarks)
 {
     if (g_strcmp0(dict_get(pairing->rounds[0].runs[BASE]->facts, FACT_WRITES), "yes") != 0)
         return;
@@ -231,10 +232,27 @@ static void check_writes(const Pairing *pairing, Remarks *remarks)
                      "The two sides' rounds covered %.0f checkpoints and %.0f autovacuums.",
                      checkpoints, autovacuums);
     else
+        remarks_warn(
+            remarks,
+            "The workload writes, but the rounds covered %.0f checkpoints and %.0f "
+            "autovacuums, so costs that come later are missed. --start settled covers them.",
+            checkpoints, autovacuums);
+}
+
+static void check_age(const Pairing *pairing, const Comparison *comparison, Remarks *remarks)
+{
+    if (pairing_sum_both(pairing, TOTAL_UNSETTLED) > 0)
         remarks_warn(remarks,
-                     "The workload writes, but the rounds covered %.0f checkpoints and %.0f "
-                     "autovacuums, so costs that come later are missed. A longer -T covers them.",
-                     checkpoints, autovacuums);
+                     "The servers' reads, page faults or full-page images were still falling after "
+                     "%.0f s of settling. Give them longer with --age.",
+                     comparison->life.settling_seconds);
+    if (pairing_sum_both(pairing, TOTAL_KEPT_DATA) > 0)
+        remarks_note(remarks,
+                     "Each side kept its tables from round to round, so they are older than "
+                     "its server, and the intervals do not cover where they lie on disk.");
+    if (comparison->drift.status == DRIFT_SUSPECTED)
+        remarks_warn(remarks, "The change seemed to move with the servers' age, and no second long "
+                              "round has checked that. A larger --max-time makes room for one.");
 }
 
 static void check_sampling(const Pairing *pairing, const DataQuality *quality, Remarks *remarks)
@@ -259,6 +277,12 @@ static void check_sampling(const Pairing *pairing, const DataQuality *quality, R
 
 static void check_answer(const Pairing *pairing, const Comparison *comparison, Remarks *remarks)
 {
+    if (verdict_metric_is_unseen(pairing))
+        remarks_warn(
+            remarks,
+            "Neither side had any \"%s\". --metric takes tps, cpu, memory, a percentile, a "
+            "counter, a wait event or a function that the workload runs.",
+            pairing->spec->metric);
     Estimate unexplained = comparison->budget.parts[BUDGET_UNEXPLAINED];
     if (comparison->budget.known && estimate_excludes_zero(unexplained) &&
         fabs(unexplained.value) > MAX(1, 0.25 * fabs(comparison_tps(comparison).pct.value)))
@@ -304,7 +328,10 @@ void quality_find(const Pairing *pairing, Comparison *comparison, Remarks *remar
         check_step(pairing, remarks);
     } else {
         check_slices(pairing, remarks);
-        check_writes(pairing, remarks);
+        if (comparison->life.settled)
+            check_age(pairing, comparison, remarks);
+        else
+            check_cold_writes(pairing, remarks);
     }
     check_sampling(pairing, &comparison->quality, remarks);
     check_answer(pairing, comparison, remarks);

@@ -65,8 +65,10 @@ static bool was_asked(const Pairing *pairing, const char *name)
 /* Leaves out a run's outcomes, and what strategies and executors note for themselves. */
 static Dict *add_setup_facts(Dict *setup, const Dict *facts)
 {
-    static const char *const others[] = {FACT_WRITES,  FACT_ROWS_DIGEST,    FACT_FIRST_WARNING,
-                                         FACT_PURPOSE, FACT_JOBS_CUT_SHORT, NULL};
+    static const char *const others[] = {
+        FACT_WRITES,        FACT_ROWS_DIGEST,     FACT_FIRST_WARNING,
+        FACT_PURPOSE,       FACT_JOBS_CUT_SHORT,  FACT_CLOCK_SECONDS,
+        FACT_ROUND_SECONDS, FACT_OLD_AGE_SECONDS, NULL};
     for (guint i = 0; i < facts->count; i++) {
         DictEntry fact = facts->items[i];
         if (!g_strv_contains(others, fact.name) && !g_str_has_prefix(fact.name, PREFIX_INSTALL))

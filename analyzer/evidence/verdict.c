@@ -6,7 +6,7 @@
 
 #define SLOW_TRANSACTION_SECONDS 0.25
 
-const Quantity *verdict_quantity(const Pairing *pairing)
+const Quantity *verdict_speed(const Pairing *pairing)
 {
     const Workload *workload = &pairing->cells[BASE]->workload;
     if (workload->rate > 0)
@@ -21,9 +21,34 @@ const Quantity *verdict_quantity(const Pairing *pairing)
     return by_time ? QUANTITY_SECONDS : QUANTITY_TPS;
 }
 
+const Quantity *verdict_quantity(const Pairing *pairing)
+{
+    const char *named = pairing->spec->metric;
+    /* At a fixed rate, tps would be the same however slow the server was. */
+    if (!named ||
+        (quantity_as_metric(named) == QUANTITY_TPS && pairing->cells[BASE]->workload.rate > 0))
+        return verdict_speed(pairing);
+    return quantity_as_metric(named);
+}
+
+/* A misspelt function costs nothing on either side, which must not pass for no change. */
+bool verdict_metric_is_unseen(const Pairing *pairing)
+{
+    const Quantity *metric = verdict_quantity(pairing);
+    bool may_be_misspelt = metric->family == FAMILY_FUNCTION || metric->family == FAMILY_WAIT;
+    for (guint i = 0; i < pairing->count * SIDES; i++) {
+        double value = pairing_value(pairing, metric, i / SIDES, i % SIDES);
+        if (isfinite(value) && (value != 0 || !may_be_misspelt))
+            return false;
+    }
+    return pairing->spec->metric && pairing->count > 0;
+}
+
 QuantityResult verdict_metric(const Pairing *pairing)
 {
-    return estimate_quantity(pairing, verdict_quantity(pairing));
+    const Quantity *metric = verdict_quantity(pairing);
+    return verdict_metric_is_unseen(pairing) ? quantity_result_unknown(metric)
+                                             : estimate_quantity(pairing, metric);
 }
 
 Verdict verdict_on(QuantityResult metric, double margin_pct)
@@ -41,7 +66,7 @@ static void list_rounds(const Pairing *pairing, const Quantity *metric, GArray *
     for (guint i = 0; i < pairing->count; i++) {
         double base = pairing_value(pairing, metric, i, BASE);
         double new = pairing_value(pairing, metric, i, NEW);
-        MetricInRound pair = {(int)i + 1, base, new, 100 * (new / base - 1)};
+        MetricInRound pair = {(int)i + 1, base, new, 100 * (new - base) / (base + metric->offset)};
         g_array_append_val(pairs, pair);
     }
 }
@@ -61,7 +86,8 @@ void verdict_find(const Pairing *pairing, Comparison *comparison)
 {
     QuantityResult metric = comparison->metric = verdict_metric(pairing);
     comparison->margin_pct = pairing->spec->margin_pct;
-    comparison->verdict = verdict_on(metric, comparison->margin_pct);
+    comparison->verdict =
+        verdict_with_drift(&comparison->drift, &comparison->metric, comparison->margin_pct);
     if (!pairing->unpaired)
         list_rounds(pairing, metric.quantity, comparison->round_pairs);
     else if (isfinite(metric.change.base))
@@ -70,4 +96,13 @@ void verdict_find(const Pairing *pairing, Comparison *comparison)
     foreach_quantity (quantity)
         if (quantity->key)
             *comparison_result(comparison, quantity) = estimate_quantity(pairing, quantity);
+}
+
+Verdict verdict_with_drift(const AgeDrift *drift, QuantityResult *metric, double margin_pct)
+{
+    if (drift->decides)
+        *metric = drift->late;
+    Verdict verdict = verdict_on(*metric, margin_pct);
+    bool moves = drift->status != DRIFT_NONE && quantity_follows_speed(metric->quantity);
+    return verdict == VERDICT_SAME && moves ? VERDICT_UNDECIDED : verdict;
 }

@@ -4,7 +4,13 @@
 #include "analyzer/stats/estimator.h"
 
 /* tps, unless the rate is fixed or a transaction is too slow to be counted by the second. */
+const Quantity *verdict_speed(const Pairing *pairing);
+
+/* What the verdict is about: the user's --metric, or else that speed. */
 const Quantity *verdict_quantity(const Pairing *pairing);
+
+/* Whether there are rounds, and none of them has met the user's --metric. */
+bool verdict_metric_is_unseen(const Pairing *pairing);
 
 /* The estimate of verdict_quantity. */
 QuantityResult verdict_metric(const Pairing *pairing);
@@ -12,5 +18,8 @@ QuantityResult verdict_metric(const Pairing *pairing);
 /* "Same" needs the whole interval within the margin, and "slower" or "faster" one without zero. */
 Verdict verdict_on(QuantityResult metric, double margin_pct);
 
-/* Fills in the metric with its rounds, the verdict, and the results that every comparison has. */
+/* Replaces `metric` if the drift decides. Sides that may be moving apart are never the same. */
+Verdict verdict_with_drift(const AgeDrift *drift, QuantityResult *metric, double margin_pct);
+
+/* Given the drift, fills in the metric, its rounds, the verdict and the results that all have. */
 void verdict_find(const Pairing *pairing, Comparison *comparison);

@@ -11,7 +11,7 @@
 #define LEAST_ROWS_PER_TRANSACTION 0.001
 #define LEAST_ERRORS_PER_TRANSACTION 0.01
 /* This many counters share, by Bonferroni's bound, the chance of withholding a sound verdict. */
-#define TESTS 5
+#define COUNTERS_TESTED 5
 /* Counts are lopsided if one side should have had this many, and has under a fifth of them. */
 #define LEAST_EXPECTED 10
 #define LOPSIDED 0.2
@@ -94,7 +94,7 @@ static bool is_beyond_noise(const Pairing *pairing, const Quantity *counter, Mea
         counts[side] = pairing_sum(pairing, side, counter->total);
         exposures[side] = pairing_sum(pairing, side, counter->divisor);
     }
-    return estimate_excludes_zero(mean_interval_among(delta, INTERVAL_FIXED, TESTS)) ||
+    return estimate_excludes_zero(mean_interval_among(delta, INTERVAL_FIXED, COUNTERS_TESTED)) ||
            (is_rare_event(counter) && are_lopsided(counts, exposures));
 }
 
@@ -104,7 +104,7 @@ static bool follows_from_slowness(const Pairing *pairing, const Quantity *counte
 {
     if (counter->work != WORK_SKIPS)
         return false;
-    Estimate latency = verdict_metric(pairing).change.pct;
+    Estimate latency = estimate_quantity(pairing, verdict_speed(pairing)).change.pct;
     return estimate_excludes_zero(latency) && latency.value * result->delta.value > 0;
 }
 

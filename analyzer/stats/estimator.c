@@ -11,7 +11,9 @@ static RoundValues *values_with_room(guint count)
 
 static double on_scale(const Quantity *quantity, double value)
 {
-    return quantity->by_ratio ? log(value) : value;
+    if (quantity->offset > 0 && value < 0)
+        value = 0;
+    return quantity->by_ratio ? log(value + quantity->offset) : value;
 }
 
 RoundValues *round_values_new(const Pairing *pairing)
@@ -48,6 +50,8 @@ RoundValues *round_values_of(const Pairing *pairing, const Quantity *quantity)
         figures->family = pairing->family;
         figures->least_variance = pairing->unpaired ? 0 : floor_of_pairing(pairing);
     }
+    if (quantity->is_metric)
+        figures->family = pairing->family;
     return figures;
 }
 
@@ -107,7 +111,8 @@ Estimate round_values_level(const RoundValues *figures, Side side)
     Estimate mean = mean_interval(round_values_side(figures, side), figures->interval_kind);
     if (!figures->quantity->by_ratio)
         return mean;
-    return (Estimate){exp(mean.value), exp(mean.low), exp(mean.high),
+    double offset = figures->quantity->offset;
+    return (Estimate){exp(mean.value) - offset, exp(mean.low) - offset, exp(mean.high) - offset,
                       (exp(mean.high) - exp(mean.low)) / 2};
 }
 

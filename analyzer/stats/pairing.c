@@ -92,6 +92,16 @@ void pairing_free(Pairing *pairing)
     g_free(pairing);
 }
 
+Pairing *pairing_in_old_age(const Pairing *pairing)
+{
+    g_autoptr(GPtrArray) rounds = g_ptr_array_new();
+    for (guint i = 0; i < pairing->count && !pairing->unpaired; i++)
+        if (dict_get(pairing->rounds[i].round->facts, FACT_OLD_AGE_SECONDS))
+            g_ptr_array_add(rounds, (void *)pairing->rounds[i].round);
+    return pairing_of_rounds(pairing->spec, pairing->observations, rounds, pairing->cells,
+                             (int[SIDES]){STEP_OLD_AGE, STEP_OLD_AGE});
+}
+
 void pairing_mark_unfinished(Pairing *pairing)
 {
     pairing->unfinished = true;

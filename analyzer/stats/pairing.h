@@ -65,6 +65,9 @@ Pairing *pairing_of_runs(const Spec *spec, const Observations *observations,
 void pairing_free(Pairing *pairing);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pairing, pairing_free)
 
+/* The same cells in the old age of their long rounds. The caller frees it. */
+Pairing *pairing_in_old_age(const Pairing *pairing);
+
 /* Makes the intervals sequential, since the study may have been stopped for what it showed. */
 void pairing_mark_unfinished(Pairing *pairing);
 

@@ -45,8 +45,7 @@ static void offer_round(PairRounds *pair, const Round *round)
     }
     pair->last_sound = round;
     pair->load_seconds += round_total(round, TOTAL_LOAD_SECONDS);
-    if (pair->sound++ == 0)
-        pair->first_load_seconds = pair->load_seconds;
+    pair->sound++;
 }
 
 const PairRounds *round_index_pair(RoundIndex *index, const Cell *base, const Cell *new,

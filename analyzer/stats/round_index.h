@@ -24,8 +24,7 @@ typedef struct {
     int sound;           /* how many were not discarded */
     int failed;          /* how many were discarded through a cell's fault */
     const Round *last_sound;
-    double load_seconds;       /* of the sound rounds together */
-    double first_load_seconds; /* of the first sound round */
+    double load_seconds; /* of the sound rounds together */
 } PairRounds;
 
 /* What the rounds have shown of one cell. */

@@ -130,3 +130,36 @@ double discovery_threshold(GArray *p_values)
     }
     return -1;
 }
+
+static double median_of(GArray *values)
+{
+    g_array_sort(values, ascending);
+    const double *sorted = (const double *)values->data;
+    return (sorted[(values->len - 1) / 2] + sorted[values->len / 2]) / 2;
+}
+
+/* The median slope of all pairs (Theil, 1950; Sen, 1968), tested by their signs (Mann, 1945). */
+TrendLine trend_line_of(const double *values, guint count)
+{
+    if (count < 3)
+        return (TrendLine){NAN, NAN, NAN, 1};
+    g_autoptr(GArray) slopes = g_array_new(FALSE, FALSE, sizeof(double));
+    double signs = 0;
+    for (guint later = 1; later < count; later++)
+        for (guint earlier = 0; earlier < later; earlier++) {
+            double slope = (values[later] - values[earlier]) / (later - earlier);
+            g_array_append_val(slopes, slope);
+            signs += (slope > 0) - (slope < 0);
+        }
+    double slope = median_of(slopes);
+    g_autoptr(GArray) rest = g_array_new(FALSE, FALSE, sizeof(double));
+    for (guint i = 0; i < count; i++)
+        g_array_append_vals(rest, &(double){values[i] - slope * i}, 1);
+    double first = median_of(rest);
+    for (guint i = 0; i < count; i++)
+        g_array_index(rest, double, i) = fabs(g_array_index(rest, double, i) - first);
+    double spread_of_signs = sqrt(count * (count - 1.0) * (2 * count + 5) / 18);
+    return (TrendLine){first, first + slope * (count - 1),
+                       median_of(rest) / qnorm(0.75, 0, 1, true, false),
+                       t_p_value(signs / spread_of_signs, INFINITY)};
+}

@@ -42,6 +42,16 @@ Estimate mean_interval_among(Mean mean, IntervalKind interval_kind, guint family
 double mean_p_value(Mean mean);
 double t_p_value(double t, double degrees_of_freedom);
 
+/* A straight line through values that are evenly spaced. A few wild ones do not move it. */
+typedef struct {
+    double first; /* its height at the first value, and at the last */
+    double last;
+    double scatter; /* the standard deviation of the values about it */
+    double p_value; /* against their having no trend */
+} TrendLine;
+
+TrendLine trend_line_of(const double *values, guint count);
+
 /* From the logarithm of a ratio to a change in percent. */
 Estimate estimate_as_pct(Estimate log_ratio);
 

@@ -7,9 +7,7 @@
 
 static const Option bisect_options[] = {
     {.help = "What to look for:"},
-    {"metric", 0, "NAME",
-     "tps, cpu, p50, p95, p99, p99.9, a function, a wait such as IO:WALSync, or a counter such as "
-     "wal_bytes (default: the sharpest that carries the change)"},
+    {"metric", 0, "NAME", METRIC_NAMES " (default: the sharpest that carries the change)"},
     {"first-parent", 0, NULL, "Do not look inside merged branches"},
     {.help = "The most for any one comparison, which ends as soon as it is decided:"},
     {"rounds", 0, "N", "Rounds"},

@@ -65,9 +65,10 @@ const Subcommand compare_command = {
         "  tpsdiff compare REL_17_STABLE master --init schema.sql -f query.sql\n"
         "  tpsdiff compare system --new-set shared_buffers=1GB -b tpcb-like -c 8\n"
         "  tpsdiff compare HEAD~1 HEAD -b select-only --vary clients=1,8,64",
-    .options = (const Option *const[]){side_options, cell_options, workload_options, matrix_options,
-                                       limit_options, method_options, verdict_options, gate_options,
-                                       output_options, result_option, NULL},
+    .options =
+        (const Option *const[]){side_options, cell_options, workload_options, matrix_options,
+                                limit_options, method_options, metric_options, verdict_options,
+                                gate_options, output_options, result_option, NULL},
     .has_sides = true,
     .run = compare,
 };

@@ -194,7 +194,7 @@ static bool provide_entry(BuildPlan *plan, const char *id, const char *label,
                                        GError **),
                           GError **error)
 {
-    g_autoptr(CacheEntry) entry =
+    g_autoptr(LockedCacheEntry) entry =
         cache_lock(plan->trees->cache, "builds", entry_name(plan, id), error);
     if (!entry)
         return false;

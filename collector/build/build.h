@@ -12,7 +12,7 @@ typedef struct {
     const char *pkglibdir;
     const char *sharedir;
     const char *server;   /* the program to start */
-    const char *link_kit; /* for layout_link; NULL if nothing can be linked again */
+    const char *link_kit; /* for layout_begin; NULL if nothing can be linked again */
     bool links_server;    /* the kit holds the server, and not only extensions */
     int major;            /* such as 15 */
     const char *tree; /* its patched source, in the cache's git store; NULL if it came prebuilt */
@@ -49,10 +49,15 @@ char *install_contents(const Install *install);
  *
  * This makes an install in `directory`, which is the worker's and empty. All that the link kit
  * holds is linked there with random padding before each object file, and the rest leads to the
- * original. The install must have a `link_kit`. Returns the server's path, which the caller frees.
+ * original. The install must have a `link_kit`. The linkers run until layout_await.
  */
-char *layout_link(const Cache *cache, const Install *install, guint32 seed, const char *directory,
-                  GError **error);
+typedef struct PaddedInstall PaddedInstall;
+PaddedInstall *layout_begin(const Cache *cache, const Install *install, guint32 seed,
+                            const char *directory, GError **error);
+const char *layout_server(const PaddedInstall *layout); /* the program to start */
+bool layout_await(const PaddedInstall *layout, GError **error);
+void layout_free(PaddedInstall *layout);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PaddedInstall, layout_free)
 
 /*
  * Appends a Hunk for each difference between the two sources, split where the function changes.

@@ -45,8 +45,7 @@ bool child_pipeline(Guardian *guardian, Launch producer, Launch consumer, GError
     descriptor_close(&writing);
     if (second && child_wait(second, error) && child_wait(first, error))
         return true;
-    g_autoptr(GString) said = descriptor_contents(errors);
-    g_autofree char *detail = text_last_lines(said->str, DETAIL_LINES);
+    g_autofree char *detail = descriptor_last_lines(errors, DETAIL_LINES);
     return *detail && with_detail(error, "%s", detail);
 }
 

@@ -14,8 +14,5 @@ PGconn *probe_connect(Server *server, const char *database, GError **error)
     if (!connection)
         return NULL;
     sql_set_timeout(connection, timeout_seconds(TIMEOUT_FOR_ANSWER));
-    if (PQserverVersion(connection) >= 140000 &&
-        !sql_run(connection, "SET idle_session_timeout = 0", error))
-        return NULL;
-    return g_steal_pointer(&connection);
+    return sql_never_time_out(connection, error) ? g_steal_pointer(&connection) : NULL;
 }

@@ -1,6 +1,6 @@
 /*
- * How much a server's own statistics, and the kernel's about it, grow under all of a step's load,
- * warm-up included. The counters are rows of model/quantity.c. It also sets the run's FACT_WRITES.
+ * How much a server's own statistics, and the kernel's about it, grow under all of a span's load,
+ * timed or not. The counters are rows of model/quantity.c. It also sets the run's FACT_WRITES.
  */
 #include "collector/probes/connection.h"
 #include "collector/probes/pg_stat.h"
@@ -24,9 +24,7 @@ typedef struct {
     PGresult *statistics;
     GHashTable *first;  /* pid -> Usage, at the beginning */
     GHashTable *latest; /* pid -> Usage, when last seen */
-    GHashTable *probes; /* pids of our own backends */
-    double peak_memory;
-    gint64 log_bytes; /* at the beginning */
+    gint64 log_bytes;   /* at the beginning */
 } Counters;
 
 static bool begin(Probe *probe, GError **error)
@@ -48,10 +46,8 @@ static bool begin(Probe *probe, GError **error)
                            .connection = connection,
                            .statistics = arena_keep(arena, statistics, (GDestroyNotify)PQclear),
                            .latest = arena_table(arena, NULL, NULL, g_free),
-                           .probes = arena_table(arena, NULL, NULL, NULL),
-                           .peak_memory = NAN,
-                           .log_bytes = lseek(server_log_descriptor(server), 0, SEEK_END)};
-    g_hash_table_add(counters->probes, GINT_TO_POINTER(PQbackendPID(connection)));
+                           .log_bytes = server_log_size(server_log_descriptor(server))};
+    g_array_append_vals(probe->target->probe_backends, &(pid_t){PQbackendPID(connection)}, 1);
     counters->first = usage_of_family(arena, server_pid(server));
     return true;
 }
@@ -67,22 +63,20 @@ static GHashTable *look_at_family(const Probe *probe)
     return family;
 }
 
-/* Reads the processes now: figures such as peak memory are lost when a backend exits. */
-static bool note_processes(const Probe *probe, GError **error)
+/* Reads the processes now: some of their counts are lost when they exit. */
+static bool note_processes(const Probe *probe, GError **error G_GNUC_UNUSED)
 {
-    Counters *counters = probe->state;
-    GHashTable *family = look_at_family(probe);
-    g_autoptr(PGresult) backends = sql_query(
-        counters->connection, "SELECT pid, application_name FROM " SQL_OTHER_BACKENDS, error);
-    for (int row = 0; row < PQntuples(backends); row++) {
-        void *pid = GINT_TO_POINTER(atoi(PQgetvalue(backends, row, 0)));
-        const Usage *usage = g_hash_table_lookup(family, pid);
-        if (g_str_equal(PQgetvalue(backends, row, 1), PROBE_APPLICATION))
-            g_hash_table_add(counters->probes, pid);
-        else if (usage)
-            counters->peak_memory = fmax(counters->peak_memory, usage->peak_private_bytes);
-    }
-    return backends != NULL;
+    if (probe->target->purpose == LOAD_WHOLE_STEP)
+        look_at_family(probe);
+    return true;
+}
+
+/* Backends that come and go report as they exit, which is just after their clients have left. */
+static bool await_passing_backends(const ProbeTarget *target, PGconn *connection, GError **error)
+{
+    guint staying =
+        target->backends->len + target->background_backends->len + target->probe_backends->len - 1;
+    return sql_await_fewer(connection, staying, BACKEND_EXIT_MS, NULL, error);
 }
 
 /* A backend does not notice in the middle of a statement that its client has gone. */
@@ -99,15 +93,11 @@ static bool await_backends(PGconn *connection, GError **error)
            (alone || fail(error, "the workload's backends do not exit"));
 }
 
-/* What our own backends added to a counter. */
-static double growth_of_probes(const Counters *counters, const Quantity *counter)
+static void add_usage(const Counters *counters, const ProbeTarget *target, GHashTable *living)
 {
-    return usage_sum(counters->latest, counter, counters->probes) -
-           usage_sum(counters->first, counter, counters->probes);
-}
-
-static void add_usage(const Counters *counters, GHashTable *living, Span *span)
-{
+    g_autoptr(GHashTable) ours = g_hash_table_new(NULL, NULL);
+    foreach_item (const pid_t, pid, target->probe_backends)
+        g_hash_table_add(ours, GINT_TO_POINTER(*pid));
     foreach_quantity (counter) {
         if (!counter->proc)
             continue;
@@ -117,10 +107,10 @@ static void add_usage(const Counters *counters, GHashTable *living, Span *span)
             continue;
         double growth = usage_sum(seen ? seen : living, counter, NULL) -
                         usage_sum(counters->first, counter, seen);
-        counter_add_growth(counter, span, growth - growth_of_probes(counters, counter));
+        double of_probes =
+            usage_sum(counters->latest, counter, ours) - usage_sum(counters->first, counter, ours);
+        counter_add_growth(counter, target->span, growth - of_probes);
     }
-    if (!isnan(counters->peak_memory))
-        span_add(span, TOTAL_PEAK_MEMORY, counters->peak_memory);
 }
 
 static void add_statistics(const PGresult *before, const PGresult *after, CellRun *run, Span *span)
@@ -150,21 +140,27 @@ static void add_log(const Counters *counters, CellRun *run, Span *span)
     g_free(counts.first_warning);
 }
 
-/* The clients have disconnected, which makes their backends report. */
 static bool finish(const Probe *probe, GError **error)
 {
-    const Counters *counters = probe->state;
+    Counters *counters = probe->state;
     const ProbeTarget *target = probe->target;
-    if (!await_backends(counters->connection, error))
+    if (!(target->purpose == LOAD_WHOLE_STEP
+              ? await_backends(counters->connection, error)
+              : await_passing_backends(target, counters->connection, error)))
         return server_explain(counters->server, error);
     /* First, since asking for statistics makes other processes work. */
     GHashTable *living = look_at_family(probe);
-    g_autoptr(PGresult) statistics = statistics_read(counters->connection, error);
-    if (!statistics)
+    PGresult *statistics = statistics_read(counters->connection, error);
+    if (!arena_keep(probe->arena, statistics, (GDestroyNotify)PQclear))
         return server_explain(counters->server, error);
     add_statistics(counters->statistics, statistics, target->run, target->span);
-    add_usage(counters, living, target->span);
+    add_usage(counters, target, living);
     add_log(counters, target->run, target->span);
+
+    counters->statistics = statistics;
+    counters->first = living;
+    counters->log_bytes = server_log_size(server_log_descriptor(counters->server));
+    g_hash_table_remove_all(counters->latest);
     return true;
 }
 

@@ -1,10 +1,13 @@
 /* The CPU and queueing time of one server's processes, split at the edges of its slices. */
 #include "collector/probes/probe.h"
+#include "collector/probes/titles.h"
 #include "collector/process/files.h"
 #include "collector/process/proc.h"
 #include "model/observed/names.h"
 
 #define MAX_TRIES 5
+/* Reading a thousand idle backends would take longer than a slice, so they take turns. */
+#define IDLE_READ_AT_ONCE 8
 
 typedef enum {
     KIND_UNTITLED, /* just forked, or the postmaster */
@@ -20,6 +23,7 @@ typedef enum {
 typedef struct {
     pid_t pid;
     ProcessKind kind;
+    bool is_idle;
     int schedstat;
     int io; /* helpers only */
     gint64 cpu_ns;
@@ -39,6 +43,8 @@ typedef struct {
     GHashTable *processes; /* pid -> FollowedProcess */
     double reaped_seconds;
     UnchargedUse used;
+    guint readings;
+    guint idle_interval; /* an idle backend is in one reading of so many */
 } CpuTime;
 
 static void process_free(void *object)
@@ -49,25 +55,25 @@ static void process_free(void *object)
     g_free(process);
 }
 
-static void follow(CpuTime *time, pid_t pid, ProcessKind kind)
+static FollowedProcess *follow(CpuTime *time, pid_t pid, ProcessKind kind)
 {
-    if (g_hash_table_contains(time->processes, GINT_TO_POINTER(pid)))
-        return;
-    FollowedProcess *process = g_new(FollowedProcess, 1);
+    FollowedProcess *process = g_hash_table_lookup(time->processes, GINT_TO_POINTER(pid));
+    if (process)
+        return process;
+    process = g_new(FollowedProcess, 1);
     *process = (FollowedProcess){pid, kind, .schedstat = proc_open(pid, "schedstat"), .io = -1};
     g_hash_table_insert(time->processes, GINT_TO_POINTER(pid), process);
+    return process;
 }
 
 static void classify(FollowedProcess *process)
 {
-    g_auto(Descriptor) fd = proc_open(process->pid, "cmdline");
-    char title[256];
-    if (!proc_reread(fd, title, sizeof title) || !g_str_has_prefix(title, "postgres: "))
+    const char *role = title_role(process->pid);
+    if (!role)
         return;
-    /* Over TCP, a backend's title has its client's port in parentheses. */
-    if (strstr(title, "[local]") || strchr(title, '('))
+    if (g_str_equal(role, ROLE_BACKEND))
         process->kind = KIND_OTHER_BACKEND;
-    else if (strstr(title, "parallel worker") || strstr(title, "io worker"))
+    else if (g_str_equal(role, ROLE_PARALLEL_WORKER) || g_str_equal(role, ROLE_IO_WORKER))
         process->kind = KIND_WORKER;
     else
         process->kind = KIND_HELPER;
@@ -94,6 +100,8 @@ static gboolean read_process(void *pid G_GNUC_UNUSED, void *value, void *context
     CpuTime *time = context;
     FollowedProcess *process = value;
     char text[64];
+    if (process->is_idle && (time->readings + process->pid) % time->idle_interval != 0)
+        return FALSE;
     if (!proc_reread(process->schedstat, text, sizeof text)) {
         time->used.cpu_ns[KIND_GONE] -= process->cpu_ns;
         return TRUE;
@@ -114,6 +122,7 @@ static gboolean read_process(void *pid G_GNUC_UNUSED, void *value, void *context
 
 static void read_all(CpuTime *time)
 {
+    time->readings++;
     g_autoptr(GArray) children = proc_children(time->postmaster);
     foreach_item (const pid_t, child, children)
         follow(time, *child, KIND_UNTITLED);
@@ -171,6 +180,15 @@ static void after_slice(const Probe *probe, Span *span)
     time->used = (UnchargedUse){0};
 }
 
+/* Drops all that was used so far. The interval is odd, so that it meets both edges of slices. */
+static void begin_span(const Probe *probe)
+{
+    CpuTime *time = probe->state;
+    time->idle_interval = 1;
+    after_slice(probe, NULL);
+    time->idle_interval = probe->target->idle_connections / IDLE_READ_AT_ONCE | 1;
+}
+
 /* Processes that the target does not name are told apart by their titles. */
 static void start_counting(Probe *probe)
 {
@@ -183,8 +201,9 @@ static void start_counting(Probe *probe)
     foreach_item (const pid_t, backend, target->backends)
         follow(time, *backend, KIND_BACKEND);
     foreach_item (const pid_t, backend, target->background_backends)
-        follow(time, *backend, KIND_HELPER);
-    after_slice(probe, NULL);
+        follow(time, *backend, KIND_HELPER)->is_idle =
+            foreach_index(backend) < target->idle_connections;
+    begin_span(probe);
 }
 
 static bool begin(Probe *probe, GError **error G_GNUC_UNUSED)
@@ -203,6 +222,7 @@ static void after_last_slice(const Probe *probe)
 
 const ProbeKind cpu_time_probe = {
     .begin = begin,
+    .begin_span = begin_span,
     .before_slice = before_slice,
     .after_slice = after_slice,
     .after_last_slice = after_last_slice,

@@ -10,6 +10,7 @@ static const ProbeKind *const kinds[] = {
     &hardware_probe,
     &cpu_time_probe,
     &counters_probe,
+    &memory_probe,
     /* For a server that we did not start. */
     &activity_probe,
     &live_counters_probe,
@@ -30,6 +31,9 @@ Probes *probes_new(const ProbeTarget *target)
 {
     Probes *probes = g_new0(Probes, 1);
     probes->target = *target;
+    probes->target.probe_backends = g_array_new(FALSE, FALSE, sizeof(pid_t));
+    if (target->probe_backend)
+        g_array_append_val(probes->target.probe_backends, target->probe_backend);
     for (int i = 0; i < KINDS; i++)
         probes->each[i] = (Probe){.target = &probes->target, .arena = arena_new()};
     return probes;
@@ -37,8 +41,11 @@ Probes *probes_new(const ProbeTarget *target)
 
 void probes_free(Probes *probes)
 {
-    for (int i = 0; probes && i < KINDS; i++)
+    if (!probes)
+        return;
+    for (int i = 0; i < KINDS; i++)
         arena_free(probes->each[i].arena);
+    g_array_unref(probes->target.probe_backends);
     g_free(probes);
 }
 
@@ -102,7 +109,26 @@ bool probes_finish(Probes *probes, GError **error)
     return true;
 }
 
-pid_t probes_backend(const Probes *probes)
+void probes_begin_span(Probes *probes, Span *span, LoadPurpose purpose)
 {
-    return probes->target.probe_backend;
+    probes->target.span = span;
+    probes->target.purpose = purpose;
+    for (int i = KINDS - 1; i >= 0; i--)
+        if (HAS(probes, i, begin_span))
+            kinds[i]->begin_span(&probes->each[i]);
+}
+
+bool probes_end_span(const Probes *probes, GError **error)
+{
+    if (!probes_before_disconnect(probes, error))
+        return false;
+    for (int i = 0; i < KINDS; i++)
+        if (HAS(probes, i, finish) && !kinds[i]->finish(&probes->each[i], error))
+            return false;
+    return true;
+}
+
+const GArray *probes_backends(const Probes *probes)
+{
+    return probes->target.probe_backends;
 }

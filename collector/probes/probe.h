@@ -9,6 +9,14 @@
 #include "collector/sampler/cpu_counters.h"
 #include "collector/sampler/sampler.h"
 
+/* What a span's load is to a server whose clients stay connected from one span to the next. */
+typedef enum {
+    LOAD_WHOLE_STEP, /* there is only one span, after which the clients disconnect */
+    LOAD_SETTLING,
+    LOAD_STEADY,
+    LOAD_DISTURBED, /* by a vacuum or a checkpoint, so the growth of memory says nothing */
+} LoadPurpose;
+
 /* What a server's probes observe, with what, and where they write. They borrow all of it. */
 typedef struct {
     pid_t postmaster;           /* 0 if the step stops the server */
@@ -19,7 +27,11 @@ typedef struct {
 
     const GArray *backends;            /* pid_t of the measured clients, once they have connected */
     const GArray *background_backends; /* pid_t of the idle and background connections */
+    guint idle_connections;            /* how many of those, from the first, are idle */
+    const pid_t *maintenance_backend;  /* is among them too, unless it is 0 */
     pid_t probe_backend;               /* through which waits are sampled; no probe counts it */
+    PGconn *watch_connection;          /* its connection: the watcher's, unless that is stopped */
+    GArray *probe_backends;            /* pid_t of all probes' connections; set by probes_new */
 
     const cpu_set_t *spare_cpus;
     WaitWatcher *watcher;
@@ -29,6 +41,7 @@ typedef struct {
     Round *round;
     CellRun *run;
     Span *span;
+    LoadPurpose purpose;
 } ProbeTarget;
 
 typedef struct {
@@ -44,6 +57,9 @@ typedef struct {
     /* Sets the probe's state. If it sets none, the probe does not apply, and gets no more calls. */
     bool (*begin)(Probe *probe, GError **error);
 
+    /* The target has a new span and purpose. */
+    void (*begin_span)(const Probe *probe);
+
     /* These run between slices, so they must be quick. `timed` is NULL for an untimed slice. */
     void (*before_slice)(const Probe *probe, Span *timed);
     void (*after_slice)(const Probe *probe, Span *timed);
@@ -52,12 +68,15 @@ typedef struct {
     /* Follows the last slice of a step in a sequence, which may have been very short. */
     void (*after_last_slice)(const Probe *probe);
 
+    /*
+     * These two end a span. After a LOAD_WHOLE_STEP the clients disconnect between them, and the
+     * probes in earlier rows are freed. Otherwise another span may follow.
+     */
     bool (*before_disconnect)(const Probe *probe, GError **error);
-    /* The clients have disconnected, and the probes in earlier rows have been freed. */
     bool (*finish)(const Probe *probe, GError **error);
 } ProbeKind;
 
-extern const ProbeKind waits_probe, hardware_probe, cpu_time_probe, counters_probe;
+extern const ProbeKind waits_probe, hardware_probe, cpu_time_probe, counters_probe, memory_probe;
 extern const ProbeKind activity_probe, live_counters_probe, attached_cpu_time_probe,
     attached_usage_probe;
 
@@ -77,5 +96,9 @@ void probes_after_last_slice(const Probes *probes);
 bool probes_before_disconnect(const Probes *probes, GError **error);
 bool probes_finish(Probes *probes, GError **error);
 
-/* The target's `probe_backend`, or 0 if there is none. */
-pid_t probes_backend(const Probes *probes);
+/* For clients that stay connected. They must have reported their statistics before a span ends. */
+void probes_begin_span(Probes *probes, Span *span, LoadPurpose purpose);
+bool probes_end_span(const Probes *probes, GError **error);
+
+/* The pid_t of the probes' own backends, which are no part of what is measured. */
+const GArray *probes_backends(const Probes *probes);

@@ -6,6 +6,7 @@
 #include "collector/server/sql.h"
 #include "collector/server/timeout.h"
 #include "model/observed/names.h"
+#include "model/util/regex.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -96,11 +97,10 @@ static char *filesystem_type(const char *path)
     g_autofree char *mounts = proc_read("/proc/self/mountinfo");
     if (!mount || !mounts)
         return g_strdup("unknown");
-    g_autofree char *pattern = g_strdup_printf("^%s .*? - (\\S+)", mount);
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    return g_regex_match(regex, mounts, 0, &match) ? g_match_info_fetch(match, 1)
-                                                   : g_strdup("unknown");
+    g_autoptr(Arena) scratch = arena_new();
+    const char *pattern = arena_printf(scratch, "(?m)^%s .*? - (\\S+)", mount);
+    g_auto(GStrv) groups = regex_groups(regex_new(scratch, pattern), mounts);
+    return g_strdup(groups ? groups[1] : "unknown");
 }
 
 static void describe_filesystem(const char *data, const char *inside, const char *fact, Dict *facts)

@@ -9,16 +9,6 @@
 
 enum { STAT_REAPED_MINOR = 11 }; /* cminflt in proc(5) */
 
-/*
- * The kernel keeps only the peak of all resident memory. Shared pages are never given back, so
- * subtracting the current shared size leaves at most the private peak.
- */
-static double peak_private_bytes(const char *status)
-{
-    double shared = proc_number(status, "RssShmem") + proc_number(status, "RssFile");
-    return 1024 * fmax(proc_number(status, "VmHWM") - shared, proc_number(status, "RssAnon"));
-}
-
 static double read_counter(pid_t pid, const ProcCounter *source)
 {
     g_autofree char *text = proc_read("/proc/%d/%s", pid, source->file);
@@ -36,9 +26,7 @@ static bool usage_read(pid_t pid, Usage *usage)
     foreach_quantity (counter)
         if (counter->proc)
             usage->counts[counter - quantity_table] = read_counter(pid, counter->proc);
-    g_autofree char *status = proc_read("/proc/%d/status", pid);
-    usage->peak_private_bytes = peak_private_bytes(status);
-    return !isnan(usage->peak_private_bytes); /* a zombie has no memory */
+    return proc_private_bytes(pid) > 0; /* a zombie has no memory */
 }
 
 static double reaped_faults(pid_t pid)

@@ -1,6 +1,6 @@
 /*
  * What the kernel has counted for a postmaster and its children: the counters in model/quantity.c
- * that name a file in /proc, and peak memory.
+ * that name a file in /proc.
  */
 #pragma once
 
@@ -11,7 +11,6 @@
 
 /* One process at one moment. A figure is NAN where the kernel does not tell. */
 typedef struct {
-    double peak_private_bytes;
     double counts[MOST_QUANTITIES]; /* by row of the table */
 } Usage;
 

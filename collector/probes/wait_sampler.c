@@ -8,10 +8,7 @@
 #include "model/observed/names.h"
 #include "model/observed/waits.h"
 
-#include <poll.h>
-
 #define LOOKS_AT_ONCE 8
-#define STOP_CHECK_MS 50
 #define HELPER_CHECK_SHARE 0.02
 /* Sleepers' stacks are copied only if more than one in so many backends was seen waiting. */
 #define RAREST_WAIT 200
@@ -47,10 +44,9 @@ static const char session_settings[] =
 
 typedef struct {
     const ProbeTarget *target;
-    PGconn *connection;
     GRand *random;
 
-    gint64 interval_kind;
+    gint64 looks;
     gint64 seen;
     gint64 seen_waiting; /* on anything but a client */
     GHashTable *asleep;  /* "BEFORE\nAFTER" -> count */
@@ -74,12 +70,13 @@ static bool begin(Probe *probe, GError **error)
     if (!arena_keep(arena, connection, (GDestroyNotify)PQfinish) ||
         !sql_run(connection, setup, error))
         return false;
+    target->watch_connection = connection;
     target->probe_backend = PQbackendPID(connection);
+    g_array_append_val(target->probe_backends, target->probe_backend);
     sched_setaffinity(target->probe_backend, sizeof *target->spare_cpus, target->spare_cpus);
 
     WaitSampler *sampler = probe->state = arena_make(arena, WaitSampler);
     sampler->target = target;
-    sampler->connection = connection;
     sampler->random = arena_keep(arena, g_rand_new(), (GDestroyNotify)g_rand_free);
     sampler->asleep =
         arena_keep(arena, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
@@ -90,25 +87,10 @@ static bool begin(Probe *probe, GError **error)
     return true;
 }
 
-/* Returns NULL on failure, and once the watcher is stopping. */
-static PGresult *ask(WaitSampler *sampler, const char *statement, const char *parameter)
+static PGresult *ask(const WaitSampler *sampler, const char *statement, const char *parameter)
 {
-    PGconn *connection = sampler->connection;
-    if (!PQsendQueryPrepared(connection, statement, parameter != NULL, &parameter, NULL, NULL, 0))
-        return NULL;
-    g_autoptr(PGresult) answer = NULL;
-    for (;;) {
-        struct pollfd socket = {.fd = PQsocket(connection), .events = POLLIN};
-        while (PQisBusy(connection))
-            if (poll(&socket, 1, STOP_CHECK_MS) > 0 ? !PQconsumeInput(connection)
-                                                    : watcher_is_stopping(sampler->target->watcher))
-                return NULL;
-        PGresult *result = PQgetResult(connection);
-        if (!result)
-            return PQresultStatus(answer) == PGRES_TUPLES_OK ? g_steal_pointer(&answer) : NULL;
-        PQclear(answer);
-        answer = result;
-    }
+    return watcher_ask(sampler->target->watcher, sampler->target->watch_connection, statement,
+                       parameter);
 }
 
 static pid_t pick(WaitSampler *sampler, const GArray *pids)
@@ -130,7 +112,7 @@ static PGresult *ask_about_backends(WaitSampler *sampler)
 
 static void count_look(WaitSampler *sampler, const PGresult *look)
 {
-    sampler->interval_kind++;
+    sampler->looks++;
     g_array_set_size(sampler->last_seen, 0);
     for (int row = 0; row < PQntuples(look); row++) {
         pid_t pid = (pid_t)g_ascii_strtoll(PQgetvalue(look, row, COLUMN_PID), NULL, 10);
@@ -214,17 +196,10 @@ static const char *name_sleep(const WaitSampler *sampler, const char *before, co
 }
 
 /* Spreads the span's seconds over what was seen. */
-static bool finish(const Probe *probe, GError **error G_GNUC_UNUSED)
+static void add_waits(const WaitSampler *sampler, Span *span)
 {
-    const WaitSampler *sampler = probe->state;
-    Span *span = probe->target->span;
-    for (int i = 0; i < HELPERS; i++)
-        g_array_append_vals(span_series(span, helper_series[i]), sampler->helper_began[i]->data,
-                            sampler->helper_began[i]->len);
-    if (sampler->seen == 0)
-        return true;
-    guint known = probe->target->backends->len;
-    double backends = known > 0 ? known : (double)sampler->seen / (double)sampler->interval_kind;
+    guint known = sampler->target->backends->len;
+    double backends = known > 0 ? known : (double)sampler->seen / (double)sampler->looks;
     double seconds_each = backends * span_value(span, TOTAL_SECONDS) / (double)sampler->seen;
     span_add(span, TOTAL_CLIENT_TURN, 0);
 
@@ -239,6 +214,21 @@ static bool finish(const Probe *probe, GError **error G_GNUC_UNUSED)
         else
             span_add_wait(span, name, count * seconds_each, count);
     }
+}
+
+static bool finish(const Probe *probe, GError **error G_GNUC_UNUSED)
+{
+    WaitSampler *sampler = probe->state;
+    Span *span = probe->target->span;
+    for (int i = 0; i < HELPERS; i++) {
+        g_array_append_vals(span_series(span, helper_series[i]), sampler->helper_began[i]->data,
+                            sampler->helper_began[i]->len);
+        g_array_set_size(sampler->helper_began[i], 0);
+    }
+    if (sampler->seen > 0)
+        add_waits(sampler, span);
+    sampler->looks = sampler->seen = sampler->seen_waiting = 0;
+    g_hash_table_remove_all(sampler->asleep);
     return true;
 }
 

@@ -1,7 +1,11 @@
 #include "collector/probes/watcher.h"
 
+#include "collector/server/server.h"
+
+#include <poll.h>
 #include <stdatomic.h>
 
+#define LAST_ANSWER_MS 1000
 #define PAUSE_US 1000
 #define SHARED_PAUSE_US 20000
 #define PAUSE_PER_LOOK 4 /* times what the look took, so that its CPU is mostly idle */
@@ -48,8 +52,14 @@ WaitWatcher *watcher_start(const cpu_set_t *cpus, bool shared)
     WaitWatcher *watcher = g_new0(WaitWatcher, 1);
     watcher->cpus = *cpus;
     watcher->pause_us = shared ? SHARED_PAUSE_US : PAUSE_US;
-    watcher->thread = g_thread_new("watcher", watcher_main, watcher);
+    watcher_resume(watcher);
     return watcher;
+}
+
+void watcher_resume(WaitWatcher *watcher)
+{
+    watcher->stop = false;
+    watcher->thread = g_thread_new("watcher", watcher_main, watcher);
 }
 
 void watcher_stop(WaitWatcher *watcher)
@@ -65,9 +75,23 @@ void watcher_free(WaitWatcher *watcher)
     g_free(watcher);
 }
 
-bool watcher_is_stopping(const WaitWatcher *watcher)
+PGresult *watcher_ask(const WaitWatcher *watcher, PGconn *connection, const char *statement,
+                      const char *parameter)
 {
-    return watcher->stop;
+    if (!PQsendQueryPrepared(connection, statement, parameter != NULL, &parameter, NULL, NULL, 0))
+        return NULL;
+    g_autoptr(PGresult) answer = NULL;
+    for (;;) {
+        struct pollfd socket = {.fd = PQsocket(connection), .events = POLLIN};
+        while (PQisBusy(connection))
+            if (poll(&socket, 1, LAST_ANSWER_MS) > 0 ? !PQconsumeInput(connection) : watcher->stop)
+                return NULL;
+        PGresult *result = PQgetResult(connection);
+        if (!result)
+            return PQresultStatus(answer) == PGRES_TUPLES_OK ? g_steal_pointer(&answer) : NULL;
+        PQclear(answer);
+        answer = result;
+    }
 }
 
 void watcher_set_slice(WaitWatcher *watcher, WatchedSlice slice)

@@ -1,13 +1,14 @@
-/* A thread on the spare CPUs that samples the wait events of the server under load. */
+/* A thread on the spare CPUs that looks at the server under load: at its waits, or its memory. */
 #pragma once
 
 #include <glib.h>
+#include <libpq-fe.h>
 #include <sched.h>
 #include <stdbool.h>
 
 typedef struct WaitWatcher WaitWatcher;
 
-/* The timed slice under way. All zeros stands for none. */
+/* The slice under way. All zeros stands for none. */
 typedef struct WatchedSlice {
     void (*look)(const struct WatchedSlice *slice); /* is called on the thread, again and again */
     void *sampler;
@@ -21,7 +22,14 @@ void watcher_free(WaitWatcher *watcher);
 
 /* Once it returns, the samplers that it was given are the caller's again. */
 void watcher_stop(WaitWatcher *watcher);
-bool watcher_is_stopping(const WaitWatcher *watcher); /* a look must then wait no longer */
+void watcher_resume(WaitWatcher *watcher);
+
+/*
+ * For a look: runs a prepared statement, which has one parameter or none. Returns its rows, for the
+ * caller to free; or NULL if it fails, or keeps a watcher that is stopping waiting.
+ */
+PGresult *watcher_ask(const WaitWatcher *watcher, PGconn *connection, const char *statement,
+                      const char *parameter);
 
 void watcher_set_slice(WaitWatcher *watcher, WatchedSlice slice);
 WatchedSlice watcher_slice(WaitWatcher *watcher);

@@ -164,7 +164,7 @@ char *cache_directory(const Cache *cache, const char *kind, GError **error)
     return make_open_directory(path, error) ? g_steal_pointer(&path) : NULL;
 }
 
-static bool take_lock(CacheEntry *entry, GError **error)
+static bool take_lock(LockedCacheEntry *entry, GError **error)
 {
     entry->lock = entry_open_beside(entry->path, LOCK_SUFFIX);
     if (entry->lock < 0)
@@ -173,7 +173,7 @@ static bool take_lock(CacheEntry *entry, GError **error)
 }
 
 /* Eviction takes the entry's lock first, so this never waits. */
-static bool pin(const CacheEntry *entry, GError **error)
+static bool pin(const LockedCacheEntry *entry, GError **error)
 {
     int fd = entry_open_beside(entry->path, PIN_SUFFIX);
     if (fd < 0)
@@ -189,17 +189,18 @@ void cache_unpin_all(const Cache *cache)
     g_hash_table_remove_all(cache->pins);
 }
 
-CacheEntry *cache_lock(const Cache *cache, const char *kind, const char *key, GError **error)
+LockedCacheEntry *cache_lock(const Cache *cache, const char *kind, const char *key, GError **error)
 {
     g_autofree char *directory = cache_directory(cache, kind, error);
     if (!directory)
         return NULL;
-    g_autoptr(CacheEntry) entry = g_memdup2(
-        &(CacheEntry){cache, g_build_filename(directory, key, NULL), NULL, -1}, sizeof *entry);
+    g_autoptr(LockedCacheEntry) entry =
+        g_memdup2(&(LockedCacheEntry){cache, g_build_filename(directory, key, NULL), NULL, -1},
+                  sizeof *entry);
     return take_lock(entry, error) && pin(entry, error) ? g_steal_pointer(&entry) : NULL;
 }
 
-void cache_unlock(CacheEntry *entry)
+void cache_unlock(LockedCacheEntry *entry)
 {
     if (!entry)
         return;
@@ -211,19 +212,19 @@ void cache_unlock(CacheEntry *entry)
     g_free(entry);
 }
 
-bool cache_entry_exists(const CacheEntry *entry)
+bool cache_entry_exists(const LockedCacheEntry *entry)
 {
     return g_file_test(entry->path, G_FILE_TEST_IS_DIR);
 }
 
-bool cache_entry_begin(CacheEntry *entry, GError **error)
+bool cache_entry_begin(LockedCacheEntry *entry, GError **error)
 {
     g_autofree char *directory = g_path_get_dirname(entry->path);
     entry->draft = guardian_make_directory(entry->cache->guardian, directory, error);
     return entry->draft != NULL;
 }
 
-bool cache_entry_publish(CacheEntry *entry, GError **error)
+bool cache_entry_publish(LockedCacheEntry *entry, GError **error)
 {
     if (rename(entry->draft, entry->path) != 0)
         return fail_errno(error, "could not create %s", entry->path);

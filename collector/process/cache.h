@@ -32,19 +32,19 @@ typedef struct {
     char *path;
     char *draft;
     int lock;
-} CacheEntry;
+} LockedCacheEntry;
 
-CacheEntry *cache_lock(const Cache *cache, const char *kind, const char *key, GError **error);
-void cache_unlock(CacheEntry *entry);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(CacheEntry, cache_unlock)
+LockedCacheEntry *cache_lock(const Cache *cache, const char *kind, const char *key, GError **error);
+void cache_unlock(LockedCacheEntry *entry);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LockedCacheEntry, cache_unlock)
 
 void cache_unpin_all(const Cache *cache);
 
-bool cache_entry_exists(const CacheEntry *entry);
+bool cache_entry_exists(const LockedCacheEntry *entry);
 
 /* The worker fills `draft`; publishing renames it to `path`, so no entry is ever half made. */
-bool cache_entry_begin(CacheEntry *entry, GError **error);
-bool cache_entry_publish(CacheEntry *entry, GError **error);
+bool cache_entry_begin(LockedCacheEntry *entry, GError **error);
+bool cache_entry_publish(LockedCacheEntry *entry, GError **error);
 
 /* Lists the directories that emptying would remove. Fails if another run is using the cache. */
 GPtrArray *cache_begin_emptying(const Cache *cache, GError **error);

@@ -55,7 +55,7 @@ static GVariant *spawn_arguments(const Child *child, const Launch *launch)
     g_auto(GStrv) environment = environment_for(launch, guardian_worker(child->guardian));
     GVariant *cpus = g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, launch->cpus,
                                                launch->cpus ? sizeof *launch->cpus : 0, 1);
-    return g_variant_new("(^aay^aay^ay@aybib)", launch->argv, environment,
+    return g_variant_new(SPAWN_TO_BUILD, launch->argv, environment,
                          launch->directory ? launch->directory : "/", cpus, !launch->as_invoker,
                          child->stop_signal, launch->dumps_core);
 }

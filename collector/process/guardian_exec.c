@@ -75,8 +75,8 @@ void guardian_exec(const Message *spawn, const OsUser *worker, pid_t guardian)
     gboolean as_worker = FALSE;
     int stop_signal = 0;
     gboolean dumps_core = FALSE;
-    g_variant_get(spawn->arguments, "(^aay^aay^&ay@aybib)", &argv, &environ, &directory, &cpus,
-                  &as_worker, &stop_signal, &dumps_core);
+    g_variant_get(spawn->arguments, SPAWN_TO_READ, &argv, &environ, &directory, &cpus, &as_worker,
+                  &stop_signal, &dumps_core);
 
     setpgid(0, 0);
     umask(022);

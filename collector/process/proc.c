@@ -80,6 +80,28 @@ double proc_reaped_seconds(pid_t pid)
     return stat ? ticks / (double)sysconf(_SC_CLK_TCK) : 0;
 }
 
+double proc_private_bytes(pid_t pid)
+{
+    g_autofree char *pages = proc_read("/proc/%d/statm", pid);
+    char *at = pages ? strchr(pages, ' ') : NULL;
+    if (!at)
+        return 0;
+    double resident = g_ascii_strtod(at, &at);
+    return (resident - g_ascii_strtod(at, NULL)) * (double)sysconf(_SC_PAGESIZE);
+}
+
+/*
+ * The kernel keeps only the peak of all resident memory. Shared pages are never given back, so
+ * subtracting the current shared size leaves at most the private peak.
+ */
+double proc_peak_private_bytes(pid_t pid)
+{
+    g_autofree char *status = proc_read("/proc/%d/status", pid);
+    double shared = proc_number(status, "RssShmem") + proc_number(status, "RssFile");
+    return 1024 *
+           fmax(fmax(proc_number(status, "VmHWM") - shared, proc_number(status, "RssAnon")), 0);
+}
+
 int proc_open(pid_t pid, const char *name)
 {
     g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, name);

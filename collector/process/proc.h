@@ -21,6 +21,11 @@ GArray *proc_children(pid_t parent);
 /* The CPU time of the children that it has waited for, to a clock tick; 0 if it is gone. */
 double proc_reaped_seconds(pid_t pid);
 
+/* Its resident memory that is neither shared nor a file's: now, and at its peak. 0 if it is gone.
+ */
+double proc_private_bytes(pid_t pid);
+double proc_peak_private_bytes(pid_t pid);
+
 /* For a process's files that are read again and again: as much as fits, from the start. */
 int proc_open(pid_t pid, const char *name);
 bool proc_reread(int fd, char *text, size_t size);

@@ -13,6 +13,9 @@ typedef enum {
 
 /* argv, environment, directory, CPU mask, whether to become the worker, stop signal, dumps_core */
 #define SPAWN_TYPE "(aayaayayaybib)"
+/* The same type, as g_variant_new and g_variant_get are told to convert it. */
+#define SPAWN_TO_BUILD "(^aay^aay^ay@aybib)"
+#define SPAWN_TO_READ "(^aay^aay^&ay@aybib)"
 
 enum {
     SPAWN_INPUT,

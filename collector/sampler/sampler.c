@@ -2,8 +2,11 @@
 
 #include "collector/sampler/events/reader.h"
 #include "collector/sampler/sample_rate.h"
+#include "collector/sampler/shared_ranges.h"
 #include "collector/sampler/stack_counts.h"
 #include "model/observed/names.h"
+
+#include <unistd.h>
 
 struct Sampler {
     SamplingConfig config;
@@ -23,6 +26,7 @@ Sampler *sampler_new(const SamplerOptions *options, Symbols *symbols, GError **e
         config.period = config.period * config.frequency / options->most_frequency;
         config.frequency = options->most_frequency;
     }
+    config.faults = options->faults;
     Sampler *sampler = g_new(Sampler, 1);
     *sampler = (Sampler){
         .config = config,
@@ -65,11 +69,14 @@ struct Recording {
     Sampler *sampler;
     RingReader reader; /* its rings are ours, and NULL once stopped */
     const char *unreadable;
+    GArray *roots;     /* pid_t */
+    GPtrArray *shared; /* each root's shared_ranges_of; set atomically, before any fault's sample */
 
     /* Only the reader thread touches the members below, until it finishes. */
     Processes *processes;
     StackCounts running;
     StackCounts blocked;
+    StackCounts faults;
     RecordingLosses losses;
 };
 
@@ -87,6 +94,19 @@ static void add_sample(Recording *recording, const PerfRecord *record)
                      record->pid, &raw, (gint64)record->amount);
 }
 
+static void add_fault(Recording *recording, const PerfRecord *record)
+{
+    const SampledProcess *process = processes_find(recording->processes, record->pid, record->time);
+    const GPtrArray *shared = g_atomic_pointer_get(&recording->shared);
+    const GArray *ranges = process && shared ? shared->pdata[process->root] : NULL;
+    if (!ranges || shared_ranges_contain(ranges, record->address))
+        return;
+    RawStack raw;
+    unwind_sample(recording->sampler->binaries, process, record, &raw);
+    stack_counts_add(&recording->faults, process->root, record->pid, &raw,
+                     (gint64)record->amount * sysconf(_SC_PAGESIZE));
+}
+
 static void handle_record(void *context, const PerfRecord *record)
 {
     Recording *recording = context;
@@ -94,6 +114,9 @@ static void handle_record(void *context, const PerfRecord *record)
     case RECORD_SAMPLE:
     case RECORD_BLOCKED:
         add_sample(recording, record);
+        break;
+    case RECORD_FAULT:
+        add_fault(recording, record);
         break;
     case RECORD_LOST:
         recording->losses.lost += (gint64)record->amount;
@@ -119,18 +142,20 @@ static Recording *prepare(Sampler *sampler, RingBuffers *rings, const pid_t *roo
 
     Arena *arena = arena_new();
     Recording *recording = arena_make(arena, Recording);
-    *recording =
-        (Recording){.arena = arena,
-                    .sampler = sampler,
-                    .reader = {.rings = rings,
-                               .backlog = backlog_new(arena),
-                               .cpus = none_apart ? sampler->spare : apart,
-                               .postpone = none_apart,
-                               .handle = handle_record,
-                               .context = recording},
-                    .processes = processes_new(arena, sampler->binaries, roots, root_count),
-                    .running = stack_counts_new(arena),
-                    .blocked = stack_counts_new(arena)};
+    *recording = (Recording){
+        .arena = arena,
+        .sampler = sampler,
+        .reader = {.rings = rings,
+                   .backlog = backlog_new(arena),
+                   .cpus = none_apart ? sampler->spare : apart,
+                   .postpone = none_apart,
+                   .handle = handle_record,
+                   .context = recording},
+        .processes = processes_new(arena, sampler->binaries, roots, root_count),
+        .roots = g_array_append_vals(arena_array(arena, sizeof(pid_t)), roots, root_count),
+        .faults = stack_counts_new(arena),
+        .running = stack_counts_new(arena),
+        .blocked = stack_counts_new(arena)};
     sampler->recording = true;
     return recording;
 }
@@ -169,6 +194,20 @@ void recording_set_sampling(Recording *recording, bool on)
         event_set_enabled(recording->reader.rings->sampling, on);
 }
 
+bool recording_set_faults(Recording *recording, bool on)
+{
+    PerfEvent *faults = recording->reader.rings->faults;
+    if (faults && !recording->shared) {
+        GPtrArray *shared = arena_list(recording->arena);
+        foreach_item (const pid_t, root, recording->roots)
+            g_ptr_array_add(shared, (void *)shared_ranges_of(recording->arena, *root));
+        g_atomic_pointer_set(&recording->shared, shared);
+    }
+    if (faults)
+        event_set_enabled(faults, on);
+    return faults != NULL;
+}
+
 void recording_sample_blocked(Recording *recording, pid_t pid, gint64 weight_ns)
 {
     blocked_sample(pid, weight_ns, recording->reader.backlog);
@@ -180,6 +219,7 @@ void recording_pause(Recording *recording)
     reader_finish(&recording->reader);
     stack_counts_name(&recording->running, recording->sampler->symbols);
     stack_counts_name(&recording->blocked, recording->sampler->symbols);
+    stack_counts_name(&recording->faults, recording->sampler->symbols);
 }
 
 static void close_rings(Recording *recording)
@@ -203,6 +243,7 @@ void recording_resume(Recording *recording)
 {
     g_hash_table_remove_all(recording->running.by_stack);
     g_hash_table_remove_all(recording->blocked.by_stack);
+    g_hash_table_remove_all(recording->faults.by_stack);
     recording->losses = (RecordingLosses){0};
     reader_start(&recording->reader);
 }
@@ -223,6 +264,11 @@ void recording_visit(const Recording *recording, SampleVisitor *visit, void *con
 void recording_visit_blocked(const Recording *recording, SampleVisitor *visit, void *context)
 {
     stack_counts_visit(&recording->blocked, visit, context);
+}
+
+void recording_visit_faults(const Recording *recording, SampleVisitor *visit, void *context)
+{
+    stack_counts_visit(&recording->faults, visit, context);
 }
 
 RecordingLosses recording_losses(const Recording *recording)

@@ -12,6 +12,7 @@ typedef struct {
     cpu_set_t spare;    /* where the sampler does its own work; `measured` if there is no other */
     bool per_task;      /* even where CPU-wide events are permitted */
     int most_frequency; /* a prime; 0 for no limit but the cost */
+    bool faults;        /* recordings can sample page faults too */
     bool debuginfod;    /* may ask the servers in DEBUGINFOD_URLS for debug files */
 } SamplerOptions;
 
@@ -61,6 +62,12 @@ const char *recording_unreadable(const Recording *recording);
 void recording_set_sampling(Recording *recording, bool on);
 
 /*
+ * Switches the sampling of page faults in private memory, whose weight is in bytes. That is costly
+ * where they are many. The roots must be running. Returns false if they cannot be sampled.
+ */
+bool recording_set_faults(Recording *recording, bool on);
+
+/*
  * If the process is blocked right now, notes where, with this weight. Costs the process nothing and
  * needs no perf event. One other thread may call it, whether or not sampling is on.
  */
@@ -81,6 +88,7 @@ typedef void SampleVisitor(void *context, guint root, pid_t pid, const Stack *st
                            SampledCost cost);
 void recording_visit(const Recording *recording, SampleVisitor *visit, void *context);
 void recording_visit_blocked(const Recording *recording, SampleVisitor *visit, void *context);
+void recording_visit_faults(const Recording *recording, SampleVisitor *visit, void *context);
 
 typedef struct {
     gint64 lost;      /* records that did not fit the ring, whoever they were about */

@@ -135,15 +135,15 @@ char *backtrace_of_living(pid_t postmaster)
     GString *text = g_string_new(NULL);
     g_autoptr(GHashTable) shown = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GArray) children = proc_children(postmaster);
-    for (guint i = 0, interval_kind = 0; i < children->len && interval_kind < MOST_PROCESSES &&
-                                         g_hash_table_size(shown) < MOST_STACKS;
+    for (guint i = 0, looked_at = 0;
+         i < children->len && looked_at < MOST_PROCESSES && g_hash_table_size(shown) < MOST_STACKS;
          i++) {
         pid_t pid = g_array_index(children, pid_t, i);
         g_autofree char *title = proc_read("/proc/%d/cmdline", pid);
         if (!title || !is_at_work(pid, title))
             continue;
         append_process(text, pid, title, shown);
-        interval_kind++;
+        looked_at++;
     }
     if (text->len == 0)
         append_process(text, postmaster, "postmaster", shown);

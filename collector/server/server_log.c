@@ -18,6 +18,7 @@
 #define FATAL "FATAL:  "
 #define ERROR "ERROR:  "
 #define WARNING "WARNING:  "
+#define MEMORY_CONTEXTS "^.*LOG:  (logging memory contexts|level: \\d+;|Grand total: ).*\n"
 #define CONSEQUENCE                                                                                \
     "terminating (connection|autovacuum|background)|connection to client lost|"                    \
     "the database system is"
@@ -26,13 +27,22 @@
     "(DETAIL|HINT|CONTEXT|STATEMENT|BACKTRACE):  |^\t|\\[0x[0-9a-f]+\\]$|^ +#[0-9]+ |"             \
     "^(READ|WRITE) of size|^==[0-9]+==(The signal|Hint)"
 
+gint64 server_log_size(int log)
+{
+    return MAX(lseek(log, 0, SEEK_END), 0);
+}
+
+char *server_log_since(int log, gint64 from)
+{
+    gint64 wanted = MAX(server_log_size(log) - from, 0);
+    g_autofree char *text = g_malloc(wanted + 1);
+    ssize_t count = pread(log, text, wanted, from);
+    return g_utf8_make_valid(text, MAX(count, 0));
+}
+
 static char *read_tail(int log)
 {
-    off_t size = MAX(lseek(log, 0, SEEK_END), 0);
-    off_t wanted = MIN(size, TAIL_BYTES);
-    g_autofree char *tail = g_malloc(wanted + 1);
-    ssize_t count = pread(log, tail, wanted, size - wanted);
-    return g_utf8_make_valid(tail, MAX(count, 0));
+    return server_log_since(log, MAX(server_log_size(log) - TAIL_BYTES, 0));
 }
 
 static void append_line(GString *text, const char *line)
@@ -99,7 +109,9 @@ LogCounts server_log_count(int log, gint64 from)
 char *server_log_last_lines(int log, guint count)
 {
     g_autofree char *tail = read_tail(log);
-    g_autofree char *last = text_last_lines(tail, count);
+    g_autoptr(GRegex) contexts = g_regex_new(MEMORY_CONTEXTS, G_REGEX_MULTILINE, 0, NULL);
+    g_autofree char *rest = g_regex_replace_literal(contexts, tail, -1, 0, "", 0, NULL);
+    g_autofree char *last = text_last_lines(rest, count);
     g_auto(GStrv) lines = g_strsplit(last, "\n", -1);
     GString *text = g_string_new(NULL);
     for (char **line = lines; *line; line++)

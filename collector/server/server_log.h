@@ -13,7 +13,13 @@ typedef struct {
     char *first_warning; /* NULL if there is none */
 } LogCounts;
 
+gint64 server_log_size(int log);
+
+/* What has been logged from the offset `from` on. */
+char *server_log_since(int log, gint64 from);
+
 /* Counts from the offset `from` to the end. */
 LogCounts server_log_count(int log, gint64 from);
 
+/* They leave out the memory contexts, which we had it log. */
 char *server_log_last_lines(int log, guint count);

@@ -6,6 +6,8 @@
 #include <poll.h>
 #include <sys/socket.h>
 
+#define UNDEFINED_TABLE "42P01"
+
 static bool fail_connection(PGconn *connection, GError **error)
 {
     fail(error, "lost the connection to the server");
@@ -20,6 +22,8 @@ static bool fail_statement(PGconn *connection, const PGresult *result, GError **
     if (!message)
         return fail_connection(connection, error);
     fail(error, "%s", message);
+    if (error && g_strcmp0(PQresultErrorField(result, PG_DIAG_SQLSTATE), UNDEFINED_TABLE) == 0)
+        (*error)->code = ERROR_NO_TABLE;
     if (detail)
         with_detail(error, "%s", detail);
     return hint && with_hint(error, "%s", hint);
@@ -73,12 +77,14 @@ PGresult *sql_result(PGconn *connection, GError **error)
     return NULL;
 }
 
+bool sql_send(PGconn *connection, const char *text, GError **error)
+{
+    return PQsendQuery(connection, text) || fail_connection(connection, error);
+}
+
 PGresult *sql_query(PGconn *connection, const char *text, GError **error)
 {
-    if (PQsendQuery(connection, text))
-        return sql_result(connection, error);
-    fail_connection(connection, error);
-    return NULL;
+    return sql_send(connection, text, error) ? sql_result(connection, error) : NULL;
 }
 
 bool sql_run(PGconn *connection, const char *text, GError **error)
@@ -95,19 +101,31 @@ char *sql_value(PGconn *connection, const char *text, GError **error)
     return g_strdup(PQntuples(result) > 0 && PQnfields(result) > 0 ? PQgetvalue(result, 0, 0) : "");
 }
 
-bool sql_await_alone(PGconn *connection, int timeout_ms, bool *alone, GError **error)
+bool sql_never_time_out(PGconn *connection, GError **error)
+{
+    return PQserverVersion(connection) < 140000 ||
+           sql_run(connection, "SET idle_session_timeout = 0", error);
+}
+
+bool sql_await_fewer(PGconn *connection, guint staying, int timeout_ms, bool *left, GError **error)
 {
     gint64 deadline = g_get_monotonic_time() + timeout_ms * G_TIME_SPAN_MILLISECOND;
     for (;;) {
-        g_autofree char *other =
-            sql_value(connection, "SELECT pid FROM " SQL_OTHER_BACKENDS " LIMIT 1", error);
-        if (!other)
+        g_autofree char *count =
+            sql_value(connection, "SELECT count(*) FROM " SQL_OTHER_BACKENDS, error);
+        if (!count)
             return false;
-        if (alone)
-            *alone = !*other;
-        if (!*other || g_get_monotonic_time() > deadline)
+        bool are_few = g_ascii_strtoull(count, NULL, 10) <= staying;
+        if (left)
+            *left = are_few;
+        if (are_few || g_get_monotonic_time() > deadline)
             return true;
         if (interruptible_wait(-1, 0, 1, error) == WAIT_INTERRUPTED)
             return false;
     }
+}
+
+bool sql_await_alone(PGconn *connection, int timeout_ms, bool *alone, GError **error)
+{
+    return sql_await_fewer(connection, 0, timeout_ms, alone, error);
 }

@@ -7,6 +7,9 @@
 PGresult *sql_query(PGconn *connection, const char *text, GError **error);
 bool sql_run(PGconn *connection, const char *text, GError **error);
 
+/* Starts a statement, whose result sql_result gives. */
+bool sql_send(PGconn *connection, const char *text, GError **error);
+
 /* As sql_query, for a statement that is under way, such as a COPY whose data was sent. */
 PGresult *sql_result(PGconn *connection, GError **error);
 
@@ -23,6 +26,12 @@ char *sql_value(PGconn *connection, const char *text, GError **error);
  * time is up. `alone` may be NULL.
  */
 bool sql_await_alone(PGconn *connection, int timeout_ms, bool *alone, GError **error);
+
+/* The same, until no more than `staying` of them are left. */
+bool sql_await_fewer(PGconn *connection, guint staying, int timeout_ms, bool *left, GError **error);
+
+/* Keeps the server from closing the connection when it is idle, whatever the user has set. */
+bool sql_never_time_out(PGconn *connection, GError **error);
 
 /* From now on, the sql_ functions fail if the server is silent for that long. */
 void sql_set_timeout(PGconn *connection, int seconds);

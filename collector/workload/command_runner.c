@@ -122,7 +122,7 @@ bool command_runner_run(CommandRunner *runner, Slice slice, SliceOutcome *outcom
     *outcome = (SliceOutcome){.driver_seconds = -proc_reaped_seconds(command_runner_pid(runner))};
     Transaction run = {.tries = 1, .ended_ns = clock_now()};
     gint64 start_ns = run.ended_ns;
-    latencies_continue(runner->latencies, start_ns, runner->timed_seconds);
+    latencies_continue(runner->latencies, start_ns, runner->timed_seconds, slice.sampled);
     do {
         run.began_ns = run.ended_ns;
         if (!run_once(runner, error))
@@ -140,7 +140,8 @@ bool command_runner_run(CommandRunner *runner, Slice slice, SliceOutcome *outcom
     return true;
 }
 
-void command_runner_report(const CommandRunner *runner, Span *span)
+void command_runner_report(CommandRunner *runner, Span *span)
 {
     latencies_report(runner->latencies, runner->timed_seconds, span);
+    runner->timed_seconds = 0;
 }

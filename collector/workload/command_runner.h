@@ -17,4 +17,4 @@ pid_t command_runner_pid(const CommandRunner *runner);
 
 /* Fails, with the end of what it wrote to standard error, if a run does. */
 bool command_runner_run(CommandRunner *runner, Slice slice, SliceOutcome *outcome, GError **error);
-void command_runner_report(const CommandRunner *runner, Span *span);
+void command_runner_report(CommandRunner *runner, Span *span);

@@ -3,6 +3,8 @@
 #include "model/util/arena.h"
 #include "model/util/key.h"
 
+#include <math.h>
+
 #define TOLERATED_RISE 1.02
 #define STEEP_RISE 1.1
 #define BLOCKS_PER_UNSAMPLED 8
@@ -11,6 +13,15 @@
 #define PACER_PATIENCE_SECONDS 4
 /* How many times as long as the first side another may take for the same work, in serial mode. */
 #define FOLLOWER_PATIENCE 10
+/*
+ * With many clients, a short serial turn would be little but its edges. It then gives each client
+ * this many transactions, if that takes no longer than so many seconds.
+ */
+#define MANY_CLIENTS 16
+#define TRANSACTIONS_EACH 25
+#define LONGEST_STRETCH_SECONDS 1.5
+/* A part of a serial turn goes unsampled, for the tail latencies, if each client gets this many. */
+#define TRANSACTIONS_EACH_TO_SPLIT 200
 
 /* Tells when a fresh server's rate has stopped rising. */
 typedef struct {
@@ -174,7 +185,9 @@ static bool is_warm(const BlockSequence *blocks)
 
 static Slice following(SliceOutcome first_side, bool timed)
 {
-    return (Slice){first_side.begun, FOLLOWER_PATIENCE * first_side.seconds, timed};
+    return (Slice){.quota = first_side.begun,
+                   .seconds = FOLLOWER_PATIENCE * first_side.seconds,
+                   .timed = timed};
 }
 
 bool schedule_warm_up(const Schedule *schedule, bool *unsteady, GError **error)
@@ -186,7 +199,9 @@ bool schedule_warm_up(const Schedule *schedule, bool *unsteady, GError **error)
         return take(&blocks,
                     (Turn){.slice = following(first_side->warm_up, false), .warming = true}, error);
 
-    Turn window = {.slice = {schedule->transactions, warmup_window_seconds(schedule), false},
+    Turn window = {.slice = {.quota = schedule->transactions,
+                             .seconds = warmup_window_seconds(schedule),
+                             .least = first_side ? schedule->clients : 0},
                    .warming = true};
     while (!is_warm(&blocks))
         if (!(schedule->pacer ? run_block(&blocks, (Turn){.warming = true}, error)
@@ -199,25 +214,64 @@ bool schedule_warm_up(const Schedule *schedule, bool *unsteady, GError **error)
     return true;
 }
 
-/* The clients never pause, apart from once where sampling must be kept out of the timing. */
+/* The first side's turn, or that of a side at a fixed rate. */
+static Slice leading(const Schedule *schedule)
+{
+    Slice slice = {.quota = schedule->transactions, .timed = true};
+    if (slice.quota > 0)
+        return slice;
+    slice.seconds = schedule->seconds / (schedule->sampling == SAMPLE_APART ? 2 : 1);
+    if (schedule->first_side && schedule->clients >= MANY_CLIENTS)
+        slice.least = (gint64)CLAMP(LONGEST_STRETCH_SECONDS * schedule->expected_tps,
+                                    schedule->clients, TRANSACTIONS_EACH * schedule->clients);
+    return slice;
+}
+
+static Slice part_of(Slice slice, double share)
+{
+    slice.quota = llround(share * (double)slice.quota);
+    slice.least = llround(share * (double)slice.least);
+    slice.seconds *= share;
+    return slice;
+}
+
+/* Adds to `outcome`. The clients pause at most once, where the sampling stops. */
+static bool take_timed_turn(const Schedule *schedule, Slice whole, SliceOutcome *outcome,
+                            GError **error)
+{
+    double expected =
+        whole.quota > 0 ? (double)whole.quota : whole.seconds * schedule->expected_tps;
+    Slice parts[] = {whole, part_of(whole, 1.0 / BLOCKS_PER_UNSAMPLED)};
+    bool splits = schedule->sampling == SAMPLE_MOSTLY && schedule->expected_tps > 0 &&
+                  expected >= TRANSACTIONS_EACH_TO_SPLIT * schedule->clients;
+    if (splits) {
+        parts[0] = part_of(whole, 1 - 1.0 / BLOCKS_PER_UNSAMPLED);
+        parts[0].quota = whole.quota - parts[1].quota;
+    }
+    parts[0].sampled = schedule->sampling == SAMPLE_MOSTLY;
+    for (int i = 0; i <= splits; i++) {
+        SliceOutcome part;
+        if (!schedule->take_turn(schedule->context, (Turn){.slice = parts[i]}, &part, error))
+            return false;
+        add_outcome(outcome, &part);
+    }
+    return true;
+}
+
 static bool measure_serially(const Schedule *schedule, GError **error)
 {
     FirstSideWork *first_side = schedule->first_side;
-    bool apart = schedule->sampling == SAMPLE_APART;
-    Turn turn = {.slice = {schedule->transactions, 0, true},
-                 .sampled = schedule->sampling == SAMPLE_MOSTLY};
-    if (schedule->transactions == 0 && first_side && first_side->timed.begun > 0)
-        turn.slice = following(first_side->timed, true);
-    else if (schedule->transactions == 0)
-        turn.slice.seconds = schedule->seconds / (apart ? 2 : 1);
-
-    SliceOutcome outcome;
-    if (!schedule->take_turn(schedule->context, turn, &outcome, error))
+    bool follows = schedule->transactions == 0 && first_side && first_side->timed.begun > 0;
+    Slice slice = follows ? following(first_side->timed, true) : leading(schedule);
+    SliceOutcome outcome = {0};
+    if (!take_timed_turn(schedule, slice, &outcome, error))
         return false;
     if (first_side && first_side->timed.begun == 0)
         first_side->timed = outcome;
-    Turn sampled = {.slice = {turn.slice.quota, turn.slice.seconds, false}, .sampled = true};
-    return !apart || schedule->take_turn(schedule->context, sampled, &outcome, error);
+    slice.timed = false;
+    slice.sampled = true;
+    return schedule->sampling != SAMPLE_APART ||
+           schedule->take_turn(schedule->context, (Turn){.slice = slice}, &outcome, error);
 }
 
 static bool measure_in_slices(BlockSequence *blocks, GError **error)
@@ -226,10 +280,10 @@ static bool measure_in_slices(BlockSequence *blocks, GError **error)
     bool apart = schedule->sampling == SAMPLE_APART;
     for (int block = 1;; block++) {
         Turn turn = {.slice.timed = true};
-        turn.sampled = schedule->sampling == SAMPLE_MOSTLY &&
-                       block % BLOCKS_PER_UNSAMPLED != BLOCKS_PER_UNSAMPLED / 2;
+        turn.slice.sampled = schedule->sampling == SAMPLE_MOSTLY &&
+                             block % BLOCKS_PER_UNSAMPLED != BLOCKS_PER_UNSAMPLED / 2;
         if (!run_block(blocks, turn, error) ||
-            (apart && !run_block(blocks, (Turn){.sampled = true}, error)))
+            (apart && !run_block(blocks, (Turn){.slice.sampled = true}, error)))
             return false;
         /* Ends at the block that comes nearest to the time. */
         double with_half_another = blocks->seconds * (block + 0.5) / block;

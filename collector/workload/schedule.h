@@ -13,7 +13,6 @@ typedef enum {
 typedef struct {
     guint side;
     Slice slice;
-    bool sampled;
     bool warming; /* neither timed nor sampled, nor part of the sampling's cost */
 } Turn;
 
@@ -39,7 +38,9 @@ typedef struct {
     double seconds;      /* for each side */
     gint64 transactions; /* if not 0, this many timed ones for each side, however long they take */
     double age_seconds;
-    bool only_reads; /* the load only reads, so more transactions do not age a side's data */
+    int clients;         /* of the one side, in serial mode */
+    double expected_tps; /* likewise; 0 at a fixed rate, whose turn must not pause */
+    bool only_reads;     /* the load only reads, so more transactions do not age a side's data */
 
     TurnTaker *take_turn;
     void *context;

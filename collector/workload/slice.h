@@ -4,11 +4,14 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* No transaction is begun past either limit, and all that were begun are finished. */
+/* No transaction is begun past a limit, and all that were begun are finished. */
 typedef struct {
     gint64 quota;   /* transactions, which the clients draw one by one; 0 for no limit */
     double seconds; /* 0 for no limit */
     bool timed;     /* its latencies are kept */
+    bool sampled;   /* the profiler runs, which lengthens some of them */
+    bool unpaced;   /* it ignores the workload's fixed rate */
+    gint64 least;   /* this many are begun even past `seconds` */
 } Slice;
 
 typedef struct {

@@ -4,7 +4,8 @@
 #include "collector/probes/attached/session.h"
 #include "engine/executor.h"
 
-/* None of it is stored, so no result can make us attach, connect or run anything. */
+/* Which running server to record, how to log in, and what to run meanwhile. None of it is stored,
+ * so no result can make us attach, connect or run anything. */
 typedef struct {
     const char *data_dir; /* with neither this nor a pid, the login says which server */
     pid_t pid;

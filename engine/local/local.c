@@ -93,12 +93,23 @@ static bool enter_testbed(LocalExecutor *local, bool extra_cpus, GError **error)
     return true;
 }
 
+static RoundLength length_of(const Spec *spec, const RoundRequest *request)
+{
+    RoundLength length = request->length;
+    length.measured = length.measured > 0 ? length.measured : spec->round_seconds;
+    return length;
+}
+
 static Round *begin_round(const LocalExecutor *local, const RoundRequest *request,
                           RoundMethod method)
 {
     Round *round = round_begun(request->number, local->machine);
     dict_set(round->facts, FACT_MODE, mode_names[method.mode.mode]);
     dict_set(round->facts, FACT_MODE_REASON, method.mode.reason);
+    RoundLength length = length_of(local->spec, request);
+    dict_printf(round->facts, FACT_ROUND_SECONDS, "%g", length.measured);
+    if (length.old_age > 0)
+        dict_printf(round->facts, FACT_OLD_AGE_SECONDS, "%g", length.old_age);
     if (method.more_cpus)
         dict_set(round->facts, FACT_PLACEMENT_REASON, method.more_cpus);
     DataRefresh refresh = datasets_refresh(local->preparation, local->group);
@@ -124,6 +135,7 @@ static bool measure(LocalExecutor *local, const RoundRequest *request, ModeChoic
                       .batches = batches_shuffle(
                           arena, choice.mode == MODE_SLICED ? local->sliced : local->serial,
                           key_add_number(study, request->group), request->sound_so_far),
+                      .length = length_of(local->spec, request),
                       .seed = key_add_number(~study, request->number),
                       .wants_plans = request->sound_so_far < rounds_inspected,
                       .on_trial = choice.on_trial};
@@ -161,7 +173,10 @@ static Round *try_method(LocalExecutor *local, const RoundRequest *request, Roun
         return round_discard(round_begun(request->number, local->machine), NULL, *error);
     Round *round = begin_round(local, request, method);
     double suspended_seconds;
+    gint64 began_us = g_get_monotonic_time();
     bool done = measure(local, request, method.mode, round, &suspended_seconds, error);
+    dict_printf(round->facts, FACT_CLOCK_SECONDS, "%.2f",
+                (g_get_monotonic_time() - began_us) / 1e6);
     /* The rates of a round that is discarded say nothing of the next one's. */
     if (!done || suspended_seconds > 0)
         foreach_ptr (Batch, batch, local->sliced)

@@ -4,6 +4,7 @@
 #include "collector/server/lifecycle.h"
 #include "model/observed/names.h"
 
+#define MANY_CONNECTIONS 500
 #define QUICK_TRANSACTION_SECONDS 0.005
 #define INSPECTED_TRANSACTIONS 200
 #define INSPECTION_SECONDS 0.05
@@ -11,6 +12,8 @@
 
 static bool start_background(RoundSide *side, GError **error)
 {
+    if (side->target.workload->idle_connections >= MANY_CONNECTIONS && side->round->number == 0)
+        g_message("Opening %d idle connections", side->target.workload->idle_connections);
     const Install *libpq_of = side->testbed->own_libpq ? side->prepared->install : NULL;
     WorkloadTarget target = side->target;
     target.backends = side_primary(side)->background_backends;
@@ -94,11 +97,14 @@ static Slice inspection_limit(const Round *round)
 
 /*
  * Runs a few more transactions for their plans, rows and caught errors. This comes after the
- * measuring, when plans have settled. Slow transactions are inspected only if plans are wanted.
+ * measuring, when plans have settled. Slow transactions are inspected only if plans are wanted,
+ * and a step in a sequence never: one more run would change what the next one finds.
  */
 static bool inspect(RoundSide *side, GError **error)
 {
-    Span *span = side->span;
+    if (side->step)
+        return true;
+    Span *span = side_main_span(side);
     double each = span_value(span, TOTAL_LATENCY) / span_value(span, TOTAL_TRANSACTIONS);
     if (!side->wants_plans && !(each < QUICK_TRANSACTION_SECONDS))
         return true;
@@ -106,8 +112,11 @@ static bool inspect(RoundSide *side, GError **error)
     if (!driver_handle_inspect(side->driver, inspection_limit(side->round), side->run->plans,
                                outcome, error))
         return false;
-    span_add(span, TOTAL_LOAD_TRANSACTIONS, outcome->load.succeeded);
-    span_add(span, TOTAL_LOAD_FAILED, outcome->load.failed);
+    /* Unless the span has ended, the server's counters will include these. */
+    if (!side->settles) {
+        span_add(span, TOTAL_LOAD_TRANSACTIONS, outcome->load.succeeded);
+        span_add(span, TOTAL_LOAD_FAILED, outcome->load.failed);
+    }
     if (outcome->transactions > 0) {
         span_add(span, TOTAL_INSPECTED, outcome->transactions);
         span_add(span, TOTAL_CAUGHT_ERRORS, outcome->caught_errors);
@@ -115,11 +124,9 @@ static bool inspect(RoundSide *side, GError **error)
     return true;
 }
 
-/* A step in a sequence is not inspected: one more run would change what the next one finds. */
 static bool report_clients(RoundSide *side, GError **error)
 {
-    return driver_handle_report(side->driver, side->span, error) &&
-           (side->step || inspect(side, error));
+    return driver_handle_report(side->driver, side->span, error);
 }
 
 static bool disconnect_clients(RoundSide *side, GError **error)
@@ -132,5 +139,6 @@ const SideLoad scripts_load = {
     .connect = connect_clients,
     .run = run_clients,
     .report = report_clients,
+    .inspect = inspect,
     .disconnect = disconnect_clients,
 };

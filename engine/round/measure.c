@@ -32,10 +32,12 @@ static bool run_together(const RoundPlan *round, BatchPlan plan, const guint *po
 static bool run_batches(Testbed *testbed, const RoundPlan *round, GError **error)
 {
     foreach_ptr (const Batch, batch, round->batches) {
-        FirstSideWork first_side = {0};
+        FirstSideWork first_side[2] = {0};
         BatchPlan plan = {.testbed = testbed,
-                          .pacer = batch->pacer,
-                          .first_side = &first_side,
+                          .batch = batch,
+                          .length = round->length,
+                          .first_side = &first_side[0],
+                          .first_side_around = &first_side[1],
                           .on_trial = round->on_trial};
         guint at_once = batch->pacer ? batch->count : 1;
         for (guint i = 0; i < batch->count; i += at_once)
@@ -61,6 +63,7 @@ bool runner_measure(Testbed *testbed, const RoundPlan *plan, double *suspended_s
     NoiseMonitor *monitor = noise_monitor_start(testbed->cache->guardian);
     bool done = run_batches(testbed, plan, error);
     MachineNoise noise = noise_monitor_stop(monitor);
+    testbed_even_out_data(testbed);
     *suspended_seconds = noise.suspended_seconds;
     if (done && noise.suspended_seconds == 0 && isfinite(noise.other_load))
         record_noise(plan->round, noise);

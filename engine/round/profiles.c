@@ -3,8 +3,12 @@
 
 #include "model/observed/names.h"
 #include "model/observed/recorded.h"
+#include "model/util/regex.h"
 
-#define ROLE_OTHER "other"
+/* The functions of PostgreSQL that hand out memory, which is then charged to their callers. */
+#define ALLOCATORS                                                                                 \
+    "^(AllocSet|Generation|Slab|Bump|MemoryContext|MemoryChunk|palloc|repalloc|pn?strdup|dlist_|"  \
+    "(make|init|enlarge|append|appendBinary)StringInfo|DynaHashAlloc|element_alloc)"
 
 /* A process may be long gone, but the main function on its stacks tells what it was. */
 static const struct {
@@ -17,10 +21,10 @@ static const struct {
     {"BackgroundWriterMain", "background writer"},
     {"WalWriterMain", "WAL writer"},
     {"IoWorkerMain", ROLE_IO_WORKER},
-    {"AutoVacWorkerMain", "autovacuum"},
-    {"AutoVacLauncherMain", "autovacuum"},
-    {"StartAutoVacWorker", "autovacuum"},
-    {"StartAutoVacLauncher", "autovacuum"},
+    {"AutoVacWorkerMain", ROLE_AUTOVACUUM},
+    {"AutoVacLauncherMain", ROLE_AUTOVACUUM},
+    {"StartAutoVacWorker", ROLE_AUTOVACUUM},
+    {"StartAutoVacLauncher", ROLE_AUTOVACUUM},
     {"pgstat_start", "statistics collector"},
     {"exec_replication_command", "WAL sender"},
     {"WalReceiverMain", "WAL receiver"},
@@ -95,9 +99,10 @@ static void add_known_roles(SampleSorter *sorter, const SideServer *server)
 {
     foreach_item (const ProfileRoot, root, server->roots)
         g_hash_table_insert(sorter->known, GINT_TO_POINTER(root->pid), ROLE_POSTMASTER);
-    g_hash_table_insert(sorter->known, GINT_TO_POINTER(probes_backend(server->probes)), NULL);
+    set_roles(sorter, probes_backends(server->probes), NULL);
     set_roles(sorter, server->backends, ROLE_BACKEND);
-    set_roles(sorter, server->background_backends, "background client");
+    set_roles(sorter, server->background_backends, ROLE_BACKGROUND_CLIENT);
+    g_hash_table_insert(sorter->known, GINT_TO_POINTER(server->maintenance_backend), ROLE_VACUUM);
 }
 
 static void learn_role(void *context, guint root, pid_t pid, const Stack *stack,
@@ -179,4 +184,39 @@ void profiles_collect(const Recording *recording, const GPtrArray *sides)
     recording_visit(recording, add_running, &sorter);
     recording_visit_blocked(recording, add_blocked, &sorter);
     add_losses(recording, sides);
+}
+
+typedef struct {
+    GArray *origins;
+    const GRegex *allocators;
+} FaultSorter;
+
+static void add_allocation(void *context, guint root, pid_t pid, const Stack *stack,
+                           SampledCost cost)
+{
+    const FaultSorter *sorter = context;
+    const SampleOrigin *origin = &g_array_index(sorter->origins, SampleOrigin, root);
+    if (origin->root.role || pid == origin->server->maintenance_backend)
+        return;
+    const GArray *probes = probes_backends(origin->server->probes);
+    foreach_item (const pid_t, probe, probes)
+        if (*probe == pid)
+            return;
+    while (stack && (stack->frame->inlined || function_is_system(stack->frame->function) ||
+                     regex_matches(sorter->allocators, stack->frame->function->name)))
+        stack = stack->caller;
+    if (!stack)
+        return;
+    g_autofree char *total = g_strconcat(PREFIX_ALLOCATED, stack->frame->function->name, NULL);
+    span_add(side_main_span(origin->side), total, (double)cost.weight);
+}
+
+void profiles_collect_allocations(const Recording *recording, const GPtrArray *sides)
+{
+    g_autoptr(Arena) scratch = arena_new();
+    g_autoptr(GArray) origins = list_origins(sides);
+    recording_visit_faults(recording, add_allocation,
+                           &(FaultSorter){origins, regex_new(scratch, ALLOCATORS)});
+    foreach_ptr (const RoundSide, side, sides)
+        span_add(side_main_span(side), TOTAL_ALLOCATION_TRANSACTIONS, (double)side->age);
 }

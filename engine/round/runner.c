@@ -1,24 +1,13 @@
 /* Takes all sides through one step before any begins the next. The README has the invariants. */
 #include "engine/round/runner.h"
 
+#include "engine/round/running.h"
 #include "model/observed/names.h"
 
 /* Under -C, a slice's last backends exit after it ends, so each slice has many connections. */
 #define CONNECTIONS_PER_SLICE 20
 /* A step of many transactions has no set length. Any that is far above a slice's will do. */
 #define NOMINAL_SECONDS 1.0
-
-typedef struct {
-    const BatchPlan *plan;
-    const RoundSide *first; /* stands for all sides in what they have in common */
-    GPtrArray *in_turn;     /* the sides, in the order of their first turns in this step */
-    Recording *recording;   /* NULL if we may not sample */
-    bool sampling;
-    WaitWatcher *watcher; /* lasts for one step; NULL for an attached side */
-    cpu_set_t own_cpus;
-    bool trial_failed;
-    double untimed_seconds;
-} Runner;
 
 static void runner_clear(Runner *runner)
 {
@@ -28,71 +17,13 @@ static void runner_clear(Runner *runner)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Runner, runner_clear)
 
-/* Always in the balanced order: whatever is done for one side first makes the others wait. */
-static bool each_side(const Runner *runner, bool (*act)(RoundSide *, GError **), GError **error)
-{
-    foreach_ptr (RoundSide, side, runner->in_turn)
-        if (!act(side, error))
-            return side_blame(side, error);
-    return true;
-}
-
-static void set_sampling(Runner *runner, bool on)
-{
-    if (runner->recording && runner->sampling != on)
-        recording_set_sampling(runner->recording, on);
-    runner->sampling = on;
-}
-
-/* In a plain workload or a recording, each turn says whether it is sampled. */
-static bool take_turn(void *context, Turn turn, SliceOutcome *outcome, GError **error)
-{
-    Runner *runner = context;
-    RoundSide *side = runner->plan->sides->pdata[turn.side];
-    set_sampling(runner, turn.sampled);
-    return side_take_turn(side, turn, outcome, error) || side_blame(side, error);
-}
-
-static bool all_only_read(const GPtrArray *sides)
-{
-    foreach_ptr (const RoundSide, side, sides)
-        if (!side->target.program || !program_only_reads(side->target.program))
-            return false;
-    return true;
-}
-
-/* A plain workload is warmed up, and then measured for the round's time. */
-static bool measure_plain(Runner *runner, GError **error)
-{
-    const BatchPlan *plan = runner->plan;
-    const Workload *workload = runner->first->target.workload;
-    bool is_alone = plan->sides->len == 1;
-    Schedule schedule = {.sides = plan->sides->len,
-                         .order = plan->order,
-                         .seed = (guint32)runner->first->target.seed,
-                         .pacer = is_alone ? NULL : plan->pacer,
-                         .first_side = is_alone && workload->rate == 0 ? plan->first_side : NULL,
-                         .sampling = plan->testbed->sampling,
-                         .seconds = plan->testbed->spec->round_seconds,
-                         .transactions = workload->transactions * workload->clients,
-                         .age_seconds = workload->age_seconds,
-                         .only_reads = all_only_read(plan->sides),
-                         .take_turn = take_turn,
-                         .context = runner};
-    g_autofree bool *unsteady = g_new0(bool, plan->sides->len);
-    if (!schedule_warm_up(&schedule, unsteady, error))
-        return false;
-    foreach_ptr (RoundSide, side, plan->sides)
-        span_add(side->span, TOTAL_UNSTEADY, unsteady[foreach_index(side)]);
-    runner->trial_failed = plan->on_trial && pacer_edges(plan->pacer) == EDGES_MATTER;
-    return runner->trial_failed || schedule_measure(&schedule, error);
-}
-
 static bool measure_attached(Runner *runner, GError **error)
 {
-    Slice all = {.seconds = runner->plan->testbed->spec->round_seconds, .timed = true};
+    Slice all = {
+        .seconds = runner->plan->testbed->spec->round_seconds, .timed = true, .sampled = true};
     SliceOutcome outcome;
-    return take_turn(runner, (Turn){.slice = all, .sampled = true}, &outcome, error);
+    return runner_take_turn(runner, runner->in_turn->pdata[0], (Turn){.slice = all}, &outcome,
+                            error);
 }
 
 /* Whether any side times this step. */
@@ -157,50 +88,36 @@ static bool run_whole(RoundSide *side, GError **error)
 /* A step of a sequence runs exactly as often as it says, and is sampled throughout. */
 static bool measure_step(Runner *runner, GError **error)
 {
-    set_sampling(runner, is_timed(runner));
+    runner_set_sampling(runner, is_timed(runner));
     return (is_worth_slicing(runner) ? run_in_slices(runner, error)
-                                     : each_side(runner, run_whole, error)) &&
-           each_side(runner, side_conclude_step, error);
+                                     : runner_each_side(runner, run_whole, error)) &&
+           runner_each_side(runner, side_conclude_step, error);
 }
 
 static bool measure(Runner *runner, GError **error)
 {
     bool done = runner->first->attached ? measure_attached(runner, error)
                 : runner->first->step   ? measure_step(runner, error)
-                                        : measure_plain(runner, error);
-    set_sampling(runner, false);
+                                        : plain_measure(runner, error);
+    runner_set_sampling(runner, false);
     if (runner->watcher)
         watcher_stop(runner->watcher);
     return done;
 }
 
-static void collect_profiles(const Runner *runner)
-{
-    if (runner->first->step)
-        recording_pause(runner->recording);
-    else
-        recording_stop(runner->recording);
-    profiles_collect(runner->recording, runner->plan->sides);
-    if (runner->first->step)
-        recording_resume(runner->recording);
-    foreach_ptr (RoundSide, side, runner->in_turn)
-        if (side->load->after_profile)
-            side->load->after_profile(side);
-}
-
 static bool run_entered_step(Runner *runner, GError **error)
 {
-    if (!each_side(runner, side_begin_step, error) || !measure(runner, error))
+    if (!runner_each_side(runner, side_begin_step, error) || !measure(runner, error))
         return false;
     if (runner->trial_failed)
         return true;
     /* Once nothing more will be timed, inspecting and unwinding may use all our CPUs. */
     if (!runner->first->step)
         sched_setaffinity(0, sizeof runner->own_cpus, &runner->own_cpus);
-    if (!each_side(runner, side_finish_step, error))
+    if (!runner_each_side(runner, side_finish_step, error))
         return false;
-    if (runner->recording && is_timed(runner))
-        collect_profiles(runner);
+    if (is_timed(runner) && !runner->first->settles)
+        runner_collect_profiles(runner);
     return true;
 }
 
@@ -241,8 +158,8 @@ static bool start(Runner *runner, GError **error)
     if (sampler &&
         !(runner->recording = profiles_start_recording(sampler, runner->plan->sides, error)))
         return false;
-    return runner->first->attached ||
-           (each_side(runner, side_release, error) && each_side(runner, side_await, error));
+    return runner->first->attached || (runner_each_side(runner, side_release, error) &&
+                                       runner_each_side(runner, side_await, error));
 }
 
 static bool stop(Runner *runner, GError **error)
@@ -250,12 +167,12 @@ static bool stop(Runner *runner, GError **error)
     const RoundSide *first = runner->first;
     if (first->attached || runner->trial_failed)
         return true;
-    if (!first->step)
-        return each_side(runner, side_return_data, error);
-    /* Untimed steps have no span, but their load counts against the time like a warm-up. */
-    span_add(first->run->spans->pdata[0], TOTAL_LOAD_SECONDS, runner->untimed_seconds);
     if (runner->recording)
         recording_stop(runner->recording);
+    if (!first->step)
+        return runner_each_side(runner, side_return_data, error);
+    /* Untimed steps have no span, but their load counts against the time like a warm-up. */
+    span_add(first->run->spans->pdata[0], TOTAL_LOAD_SECONDS, runner->untimed_seconds);
     return true;
 }
 

@@ -41,6 +41,7 @@ void side_free(RoundSide *side)
         server_free(server->server);
         data_free(server->data);
     }
+    layout_free(side->layout);
     if (side->layout_directory)
         guardian_remove_directory(side->target.guardian, side->layout_directory);
     g_free(side->layout_directory);
@@ -58,8 +59,8 @@ double side_tick_seconds(const RoundSide *side)
                  LONGEST_TICK_SECONDS);
 }
 
-/* Returns the server program for this round, linked anew if code layouts are varied. */
-static char *link_program(RoundSide *side, GError **error)
+/* Returns the round's server program. If layouts vary, it is linked while the data is copied. */
+static const char *link_program(RoundSide *side, GError **error)
 {
     const Cache *cache = side->testbed->cache;
     const Install *install = side->prepared->install;
@@ -67,13 +68,14 @@ static char *link_program(RoundSide *side, GError **error)
     dict_set(side->run->facts, FACT_LAYOUT,
              layouts_names[varied && install->links_server ? LAYOUTS_VARIED : LAYOUTS_FIXED]);
     if (!varied)
-        return g_strdup(install->server);
+        return install->server;
     g_autofree char *parent = cache_directory(cache, "layouts", error);
     side->layout_directory =
         parent ? guardian_make_directory(cache->guardian, parent, error) : NULL;
     guint32 seed = (guint32)key_add_number((Key)side->seed, side->run->cell);
-    return side->layout_directory ? layout_link(cache, install, seed, side->layout_directory, error)
-                                  : NULL;
+    if (side->layout_directory)
+        side->layout = layout_begin(cache, install, seed, side->layout_directory, error);
+    return side->layout ? layout_server(side->layout) : NULL;
 }
 
 /* Returns false for a pid of 0, which stands for a process that could not be forked. */
@@ -142,12 +144,16 @@ bool side_hold(RoundSide *side, const PreparedCell *prepared, guint64 seed, GErr
     const Workload *workload = &prepared->cell->workload;
     side->prepared = prepared;
     side->seed = seed;
+    side->settles = cell_settles(side->testbed->spec, prepared->cell);
+    side->state = testbed_state(side->testbed, prepared);
+    side->has_aged_data = side->state->data != NULL;
+    side->since_checkpoint = span_new(side->arena, 0);
     side->target = (WorkloadTarget){.workload = workload,
                                     .program = prepared->program,
                                     .guardian = side->testbed->cache->guardian,
                                     .seed = seed,
                                     .backends = side_primary(side)->backends};
-    g_autofree char *program = link_program(side, error);
+    const char *program = link_program(side, error);
     if (!program)
         return false;
     Install install = *prepared->install;
@@ -163,6 +169,8 @@ bool side_hold(RoundSide *side, const PreparedCell *prepared, guint64 seed, GErr
 
 bool side_release(RoundSide *side, GError **error)
 {
+    if (side->layout && !layout_await(side->layout, error))
+        return false;
     for (const GList *link = side->held_commands.head; link; link = link->next)
         if (!command_runner_release(link->data, error))
             return false;
@@ -183,12 +191,15 @@ bool side_await(RoundSide *side, GError **error)
 bool side_return_data(RoundSide *side, GError **error)
 {
     bool is_clean = g_strcmp0(dict_get(side->run->facts, FACT_WRITES), "no") == 0;
-    if (!is_clean || !testbed_reuses_data(side->prepared))
+    if (!side->state->keeps_data && !(is_clean && testbed_reuses_data(side->prepared)))
         return true;
     foreach_ptr (SideServer, server, side->servers) {
         if (!server_shut_down(server->server, error))
             return false;
-        testbed_return_data(side->testbed, side->prepared, g_steal_pointer(&server->data));
+        if (side->state->keeps_data)
+            side->state->data = g_steal_pointer(&server->data);
+        else
+            testbed_return_data(side->testbed, side->prepared, g_steal_pointer(&server->data));
     }
     return true;
 }

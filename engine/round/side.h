@@ -8,6 +8,7 @@
 #include "collector/process/child.h"
 #include "collector/workload/background.h"
 #include "collector/workload/command_runner.h"
+#include "collector/workload/cycle.h"
 #include "collector/workload/driver/driver_handle.h"
 #include "engine/round/testbed.h"
 #include "model/step.h"
@@ -26,6 +27,8 @@ typedef struct {
     /* These last for one step. */
     GArray *backends;            /* pid_t of the measured clients */
     GArray *background_backends; /* pid_t of the idle and background connections */
+    Maintenance *maintenance;    /* NULL unless it settles */
+    pid_t maintenance_backend;
     Probes *probes;
 } SideServer;
 
@@ -49,7 +52,8 @@ typedef struct RoundSide RoundSide;
 typedef struct {
     bool (*connect)(RoundSide *side, GError **error); /* all that comes before the timing */
     bool (*run)(RoundSide *side, Slice slice, SliceOutcome *outcome, GError **error);
-    bool (*report)(RoundSide *side, GError **error); /* adds to the span, while still connected */
+    bool (*report)(RoundSide *side, GError **error);  /* adds to the span, while still connected */
+    bool (*inspect)(RoundSide *side, GError **error); /* follows the last report */
     bool (*disconnect)(RoundSide *side, GError **error);
     void (*after_profile)(RoundSide *side); /* once the span has its profiles */
 } SideLoad;
@@ -68,12 +72,14 @@ struct RoundSide {
     guint64 seed;
     bool wants_plans; /* even of slow transactions */
 
-    GPtrArray *servers;            /* SideServer; the clients connect to the first */
-    char *layout_directory;        /* where its own link of the server is, or NULL */
+    GPtrArray *servers;     /* SideServer; the clients connect to the first */
+    char *layout_directory; /* where its own link of the server is, or NULL */
+    PaddedInstall *layout;
     DriverProcess *driver_process; /* NULL if its drivers run in this process */
     GQueue held_commands;          /* CommandRunner, one for each command that is yet to run */
 
     /* These last for one step. */
+    Arena *step_arena;
     const Step *step; /* NULL if the workload is a plain one, and so its own only step */
     Span *span;
     Recording *recording; /* NULL if we may not sample */
@@ -83,6 +89,16 @@ struct RoundSide {
     CommandRunner *command;
     BackgroundClients *background;
     InspectionOutcome inspected;
+    WaitWatcher *watcher;
+
+    /* These are for a side that settles. */
+    bool settles;
+    CellState *state;
+    bool has_aged_data;
+    gint64 age;             /* the transactions that it has begun */
+    double busy_seconds;    /* and how long they took */
+    gint64 last_turn_us;    /* when the last of them ended */
+    Span *since_checkpoint; /* the totals of its spans since its start or our last checkpoint */
 };
 
 /* side.c: a side's life. */
@@ -100,7 +116,7 @@ bool side_hold(RoundSide *side, const PreparedCell *prepared, guint64 seed, GErr
 bool side_release(RoundSide *side, GError **error);
 bool side_await(RoundSide *side, GError **error);
 
-/* If the data is clean and costly to copy, stops the servers and hands it back to the testbed. */
+/* If the data is costly to make anew, stops the servers and hands it back to the testbed. */
 bool side_return_data(RoundSide *side, GError **error);
 
 /* Adds the side, the step and what the server's log says to the error. Returns false. */
@@ -115,6 +131,21 @@ bool side_conclude_step(RoundSide *side, GError **error); /* only in a sequence 
 bool side_finish_step(RoundSide *side, GError **error);
 void side_leave_step(RoundSide *side); /* also after a failure */
 
+/* Whether its load has changed the database, as far as its spans that have ended show. */
+bool side_writes(const RoundSide *side);
+
+/* side_spans.c: a side that settles goes through several spans on the same connections. */
+
+/* With NULL, the span is one that the round does not keep. */
+void side_begin_span(RoundSide *side, Span *span, LoadPurpose purpose);
+bool side_end_span(RoundSide *side, GError **error);
+
+/* Has each client run this SQL, unless its clients do not stay connected. Nothing is timed. */
+bool side_tell_clients(RoundSide *side, const char *sql, GError **error);
+
+/* Where the round keeps what the side measured. */
+Span *side_main_span(const RoundSide *side);
+
 /* A slice of a step in a sequence as a turn: it is timed and sampled if the step is timed. */
 Turn side_step_turn(const RoundSide *side, Slice slice);
 
@@ -125,3 +156,6 @@ Recording *profiles_start_recording(Sampler *sampler, const GPtrArray *sides, GE
 
 /* Sorts the samples into the profiles of the sides' spans, by the role of each process. */
 void profiles_collect(const Recording *recording, const GPtrArray *sides);
+
+/* Adds the sampled page faults to the sides' main spans, by the function that asked for memory. */
+void profiles_collect_allocations(const Recording *recording, const GPtrArray *sides);

@@ -3,13 +3,12 @@
 
 #include "model/observed/names.h"
 
-/* An untimed step writes into a round that nobody keeps. */
-static Span *add_step_span(const RoundSide *side, int position)
+/* The round keeps nothing of an untimed step, or of a warm-up that is part of settling. */
+static Span *first_span(const RoundSide *side, int position)
 {
-    if (side->step->timed)
-        return round_add_span(side->round, side->run, position);
-    Round *scratch = arena_keep(side->arena, round_new(0, NULL), (GDestroyNotify)round_free);
-    return round_add_span(scratch, round_add_run(scratch, side->run->cell, NULL), position);
+    if (side->settles || (side->step && !side->step->timed))
+        return span_new(side->arena, position);
+    return side->step ? round_add_span(side->round, side->run, position) : side_main_span(side);
 }
 
 static bool stops_server(const RoundSide *side)
@@ -26,20 +25,24 @@ static const SideLoad *choose_load(const RoundSide *side)
     return stops_server(side) ? &restart_load : &scripts_load;
 }
 
-static Probes *new_probes(const RoundSide *side, const SideServer *server, WaitWatcher *watcher)
+static Probes *new_probes(const RoundSide *side, const SideServer *server)
 {
     ProbeTarget target = {.server = stops_server(side) ? NULL : server->server,
                           .backends = server->backends,
                           .background_backends = server->background_backends,
                           .spare_cpus = &side->testbed->placement.spare,
-                          .watcher = watcher,
+                          .watcher = side->watcher,
                           .hardware = side->load == &restart_load ? NULL : side->testbed->hardware,
                           .recording = side->recording,
                           .round = side->round,
                           .run = side->run,
-                          .span = side->span};
-    if (target.server)
+                          .span = side->span,
+                          .purpose = side->settles ? LOAD_SETTLING : LOAD_WHOLE_STEP};
+    if (target.server) {
         target.postmaster = server_pid(target.server);
+        target.idle_connections = side->target.workload->idle_connections;
+        target.maintenance_backend = &server->maintenance_backend;
+    }
     if (side->attached) {
         target.postmaster = side->attached->postmaster->pid;
         target.attached = side->attached->postmaster;
@@ -60,13 +63,15 @@ void side_enter_step(RoundSide *side, int position, WaitWatcher *watcher, Record
         side->target.workload = workload;
         side->target.seed = key_add_number((Key)side->seed, position);
     }
-    side->span = side->step ? add_step_span(side, position) : side->run->spans->pdata[0];
+    side->step_arena = arena_new();
+    side->span = first_span(side, position);
+    side->watcher = watcher;
     side->recording = recording;
     side->load = choose_load(side);
     if (whole && side->target.workload->command)
         side->command = g_queue_pop_head(&side->held_commands);
     foreach_ptr (SideServer, server, side->servers)
-        server->probes = new_probes(side, server, watcher);
+        server->probes = new_probes(side, server);
 }
 
 static bool begin_probes(const RoundSide *side, bool before_clients, GError **error)
@@ -109,6 +114,17 @@ static bool set_up_sessions(RoundSide *side, GError **error)
     return !side->step->one_transaction || execute(side, "BEGIN", false, &untimed, error);
 }
 
+static bool connect_maintenance(RoundSide *side, GError **error)
+{
+    foreach_ptr (SideServer, server, side->servers) {
+        if (!(server->maintenance = maintenance_connect(side->step_arena, server->server, error)))
+            return false;
+        server->maintenance_backend = maintenance_backend(server->maintenance);
+        g_array_append_val(server->background_backends, server->maintenance_backend);
+    }
+    return true;
+}
+
 bool side_begin_step(RoundSide *side, GError **error)
 {
     if (side->step && !stops_server(side))
@@ -116,6 +132,7 @@ bool side_begin_step(RoundSide *side, GError **error)
                                     side->target.workload->reconnect || side->command);
     return begin_probes(side, true, error) &&
            (!side->load->connect || side->load->connect(side, error)) &&
+           (!side->settles || connect_maintenance(side, error)) &&
            begin_probes(side, false, error) && (!side->step || set_up_sessions(side, error));
 }
 
@@ -123,7 +140,7 @@ static void record_seconds(Span *span, Turn turn, const SliceOutcome *outcome)
 {
     span_add(span, TOTAL_LOAD_SECONDS, outcome->seconds);
     if (!turn.warming)
-        span_add(span, turn.sampled ? TOTAL_SAMPLED_SECONDS : TOTAL_UNSAMPLED_SECONDS,
+        span_add(span, turn.slice.sampled ? TOTAL_SAMPLED_SECONDS : TOTAL_UNSAMPLED_SECONDS,
                  outcome->seconds);
     if (turn.slice.timed)
         span_add(span, TOTAL_SECONDS, outcome->seconds);
@@ -134,7 +151,8 @@ static void record_work(Span *span, Turn turn, const SliceOutcome *outcome)
     span_add(span, TOTAL_LOAD_TRANSACTIONS, outcome->succeeded);
     span_add(span, TOTAL_LOAD_FAILED, outcome->failed);
     if (!turn.warming)
-        span_add(span, turn.sampled ? TOTAL_SAMPLED_TRANSACTIONS : TOTAL_UNSAMPLED_TRANSACTIONS,
+        span_add(span,
+                 turn.slice.sampled ? TOTAL_SAMPLED_TRANSACTIONS : TOTAL_UNSAMPLED_TRANSACTIONS,
                  outcome->succeeded);
     if (turn.slice.timed) {
         span_add(span, TOTAL_TRANSACTIONS, outcome->succeeded);
@@ -144,8 +162,11 @@ static void record_work(Span *span, Turn turn, const SliceOutcome *outcome)
     }
 }
 
-static void record_turn(const RoundSide *side, Turn turn, const SliceOutcome *outcome)
+static void record_turn(RoundSide *side, Turn turn, const SliceOutcome *outcome)
 {
+    side->age += outcome->begun;
+    side->busy_seconds += outcome->seconds;
+    side->last_turn_us = g_get_monotonic_time();
     record_seconds(side->span, turn, outcome);
     /* Only a probe can count the work of clients that are not ours. */
     if (!side->attached)
@@ -165,7 +186,8 @@ bool side_take_turn(RoundSide *side, Turn turn, SliceOutcome *outcome, GError **
 Turn side_step_turn(const RoundSide *side, Slice slice)
 {
     slice.timed = side->step->timed;
-    return (Turn){.slice = slice, .sampled = slice.timed && side->recording};
+    slice.sampled = slice.timed && side->recording;
+    return (Turn){.slice = slice};
 }
 
 bool side_conclude_step(RoundSide *side, GError **error)
@@ -181,18 +203,41 @@ bool side_conclude_step(RoundSide *side, GError **error)
     return true;
 }
 
-bool side_finish_step(RoundSide *side, GError **error)
+bool side_writes(const RoundSide *side)
 {
-    if (side->load->report && !side->load->report(side, error))
+    return g_strcmp0(dict_get(side->run->facts, FACT_WRITES), "yes") == 0;
+}
+
+static bool inspect(RoundSide *side, GError **error)
+{
+    return !side->load->inspect || side->load->inspect(side, error);
+}
+
+static bool disconnect(RoundSide *side, GError **error)
+{
+    return !side->load->disconnect || side->load->disconnect(side, error);
+}
+
+static bool end_only_span(RoundSide *side, GError **error)
+{
+    if ((side->load->report && !side->load->report(side, error)) || !inspect(side, error))
         return false;
     foreach_ptr (SideServer, server, side->servers)
         if (!probes_before_disconnect(server->probes, error))
             return false;
-    if (side->load->disconnect && !side->load->disconnect(side, error))
+    if (!disconnect(side, error))
         return false;
     foreach_ptr (SideServer, server, side->servers)
         if (!probes_finish(server->probes, error))
             return false;
+    return true;
+}
+
+bool side_finish_step(RoundSide *side, GError **error)
+{
+    if (!(side->settles ? inspect(side, error) && disconnect(side, error)
+                        : end_only_span(side, error)))
+        return false;
     /* If a SELECT's function wrote, the rows depend on how much load each side has had. */
     if (side->inspected.rows_repeat &&
         g_strcmp0(dict_get(side->run->facts, FACT_WRITES), "no") == 0)
@@ -211,4 +256,5 @@ void side_leave_step(RoundSide *side)
     g_clear_pointer(&side->driver, driver_handle_free);
     g_clear_pointer(&side->command, command_runner_free);
     g_clear_pointer(&side->background, background_free);
+    g_clear_pointer(&side->step_arena, arena_free);
 }

@@ -27,8 +27,11 @@ static bool client_libraries_differ(const GPtrArray *cells)
 
 static void start_sampler(Arena *arena, Testbed *testbed, bool has_command, Symbols *symbols)
 {
-    SamplerOptions options = {.measured = testbed->placement.server,
-                              .spare = testbed->placement.spare};
+    SamplerOptions options = {
+        .measured = testbed->placement.server,
+        .spare = testbed->placement.spare,
+        .faults =
+            cell_settles(testbed->spec, list_at(const PreparedCell, testbed->cells, 0)->cell)};
     if (has_command || testbed->own_libpq)
         CPU_OR(&options.measured, &testbed->placement.server, &testbed->placement.client);
     g_autoptr(GError) error = NULL;
@@ -50,17 +53,25 @@ static void clean_copy_clear(void *copy)
     data_free(((CleanCopy *)copy)->data);
 }
 
+static void cell_state_clear(void *state)
+{
+    data_free(((CellState *)state)->data);
+}
+
 Testbed *testbed_new(Arena *arena, const Cache *cache, const Spec *spec, const GPtrArray *group,
                      const PreparedCell *all, Symbols *symbols)
 {
     Testbed *testbed = arena_make(arena, Testbed);
     const PreparedCell *first = &all[list_at(const Cell, group, 0)->index];
-    *testbed = (Testbed){.cache = cache,
-                         .spec = spec,
-                         .cells = arena_list(arena),
-                         .placement = first->placement,
-                         .clean_copies = arena_array(arena, sizeof(CleanCopy))};
+    *testbed =
+        (Testbed){.cache = cache,
+                  .spec = spec,
+                  .cells = arena_list(arena),
+                  .states = g_array_set_size(arena_array(arena, sizeof(CellState)), group->len),
+                  .placement = first->placement,
+                  .clean_copies = arena_array(arena, sizeof(CleanCopy))};
     g_array_set_clear_func(testbed->clean_copies, clean_copy_clear);
+    g_array_set_clear_func(testbed->states, cell_state_clear);
     bool has_command = false;
     foreach_ptr (const Cell, cell, group) {
         const PreparedCell *prepared = &all[cell->index];
@@ -98,6 +109,13 @@ static bool can_share_copy(const PreparedCell *a, const PreparedCell *b)
            g_strcmp0(a->cell->wal_dir, b->cell->wal_dir) == 0;
 }
 
+CellState *testbed_state(const Testbed *testbed, const PreparedCell *prepared)
+{
+    guint position = 0;
+    g_ptr_array_find(testbed->cells, prepared, &position);
+    return &g_array_index(testbed->states, CellState, position);
+}
+
 /* Sides take and return copies in the balanced order, so two swap theirs in each pair of rounds. */
 static DataDirectory *take_copy(Testbed *testbed, const PreparedCell *prepared, GError **error)
 {
@@ -114,12 +132,29 @@ static DataDirectory *take_copy(Testbed *testbed, const PreparedCell *prepared, 
 
 DataDirectory *testbed_take_data(Testbed *testbed, const PreparedCell *prepared, GError **error)
 {
-    g_autoptr(DataDirectory) data = take_copy(testbed, prepared, error);
+    CellState *state = testbed_state(testbed, prepared);
+    g_autoptr(DataDirectory) data =
+        state->data ? g_steal_pointer(&state->data) : take_copy(testbed, prepared, error);
     if (data && prepared->refresh == REFRESH_STATISTICS &&
         !load_statistics_anew(testbed->cache, prepared->install, prepared->cell, data,
                               &testbed->placement.server, error))
         return NULL;
     return g_steal_pointer(&data);
+}
+
+void testbed_even_out_data(Testbed *testbed)
+{
+    bool any_keeps = false;
+    bool all_have = true;
+    foreach_item (const CellState, state, testbed->states) {
+        any_keeps |= state->keeps_data;
+        all_have &= state->data || !state->may_keep_data;
+    }
+    foreach_item (CellState, state, testbed->states) {
+        state->keeps_data = any_keeps && state->may_keep_data;
+        if (!all_have)
+            g_clear_pointer(&state->data, data_free);
+    }
 }
 
 bool testbed_reuses_data(const PreparedCell *prepared)

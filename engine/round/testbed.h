@@ -22,11 +22,33 @@ typedef struct {
     Placement placement; /* that of its group, with threads for its own clients */
 } PreparedCell;
 
+/* How a cell's server settles. One round finds that out from the counters, and the rest repeat it.
+ */
+typedef struct {
+    bool is_known;
+    bool on_aged_data; /* so it does not hold for fresh data, nor the other way round */
+    bool prewarms;
+    bool fell_short; /* the counters were still falling when the time for it was up */
+    gint64 transactions;
+    double seconds;
+} SettlingNeed;
+
+/* What a cell keeps from one round to the next. */
+typedef struct {
+    SettlingNeed need;
+    bool has_run;
+    double first_rows_changed; /* by a transaction, on fresh data */
+    bool may_keep_data;        /* it writes, and there is room */
+    bool keeps_data;           /* a fresh copy would take too long to make or to age */
+    DataDirectory *data;       /* as its last server left it; or NULL */
+} CellState;
+
 /* For a server that we did not start, only `spec` and `sampler` are set. */
 typedef struct {
     const Cache *cache;
     const Spec *spec;
     GPtrArray *cells; /* PreparedCell, in the group's order */
+    GArray *states;   /* CellState, in the same order */
     Placement placement;
     bool own_libpq;   /* each side's clients run that side's libpq, in a process of their own */
     Sampler *sampler; /* NULL if we may not sample */
@@ -44,9 +66,14 @@ Testbed *testbed_new(Arena *arena, const Cache *cache, const Spec *spec, const G
 /* Adds the facts of a round that say where it ran and how it was sampled. */
 void testbed_describe(const Testbed *testbed, Dict *facts);
 
-/* A copy of the cell's template. The caller frees it, or hands it back if it is still clean. */
+/* The data that the cell has kept, or a copy of its template. A clean copy may be handed back. */
 DataDirectory *testbed_take_data(Testbed *testbed, const PreparedCell *prepared, GError **error);
 void testbed_return_data(Testbed *testbed, const PreparedCell *prepared, DataDirectory *data);
+
+/* After a round: either all cells that may keep their data have some, or none has. */
+void testbed_even_out_data(Testbed *testbed);
+
+CellState *testbed_state(const Testbed *testbed, const PreparedCell *prepared);
 
 /* Whether copying this cell's template costs enough that a clean copy should be handed back. */
 bool testbed_reuses_data(const PreparedCell *prepared);

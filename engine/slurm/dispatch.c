@@ -142,7 +142,8 @@ static int block_size(const Spec *spec, const GArray *requests, const RoundReque
 typedef struct {
     int jobs;
     int builds;
-    int rounds; /* that are still to come for one request */
+    int rounds;      /* that are still to come for one request */
+    int long_rounds; /* among those */
 } WorkUnderWay;
 
 static WorkUnderWay under_way(const JobPool *pool, const RoundRequest *request)
@@ -154,6 +155,8 @@ static WorkUnderWay under_way(const JobPool *pool, const RoundRequest *request)
         sum.jobs++;
         sum.builds += job->request.rounds == 0;
         sum.rounds += serves(job, request) ? job->request.rounds - job->delivered : 0;
+        sum.long_rounds += serves(job, request) && job->request.rounds > 0 &&
+                           job->request.length.old_age > 0 && job->delivered == 0;
     }
     return sum;
 }
@@ -192,7 +195,11 @@ static void announce(const Job *job)
 static bool submit(Dispatcher *dispatcher, const RoundRequest *request, int rounds, GError **error)
 {
     g_autoptr(GError) refusal = NULL;
-    Job *job = job_pool_submit(dispatcher->pool, request, rounds, &refusal);
+    /* One long round at a time is enough. */
+    RoundRequest own = *request;
+    if (under_way(dispatcher->pool, request).long_rounds > 0)
+        own.length.old_age = 0;
+    Job *job = job_pool_submit(dispatcher->pool, &own, rounds, &refusal);
     if (job) {
         job->attempt = fruitless_count(dispatcher, job);
         announce(job);

@@ -18,6 +18,7 @@ JobRequest job_request_new(Arena *arena, const Spec *spec, const RoundRequest *r
                       .cells = arena_array(arena, sizeof(guint)),
                       .group = request->group,
                       .purpose = arena_string(arena, request->purpose),
+                      .length = request->length,
                       .first = 2 * g_random_int_range(0, MOST_FIRST / 2),
                       .rounds = rounds};
     foreach_ptr (const Cell, cell, request->cells)
@@ -41,6 +42,8 @@ bool job_request_write(const JobRequest *job, const char *directory, GError **er
         g_key_file_set_string_list(file, SECTION, "known-installs",
                                    (const char *const *)job->known_installs->pdata,
                                    job->known_installs->len);
+    g_key_file_set_double(file, SECTION, "seconds", job->length.measured);
+    g_key_file_set_double(file, SECTION, "old-age", job->length.old_age);
     g_key_file_set_integer(file, SECTION, "first", job->first);
     g_key_file_set_integer(file, SECTION, "rounds", job->rounds);
     g_autofree char *path = g_build_filename(directory, JOB_REQUEST_FILE, NULL);
@@ -63,6 +66,8 @@ bool job_request_read(Arena *arena, const char *directory, JobRequest *job, GErr
                      .cells = g_array_append_vals(arena_array(arena, sizeof(guint)), cells, count),
                      .group = g_key_file_get_uint64(file, SECTION, "group", NULL),
                      .purpose = arena_string(arena, purpose),
+                     .length = {g_key_file_get_double(file, SECTION, "seconds", NULL),
+                                g_key_file_get_double(file, SECTION, "old-age", NULL)},
                      .first = g_key_file_get_integer(file, SECTION, "first", NULL),
                      .rounds = g_key_file_get_integer(file, SECTION, "rounds", NULL)};
     gsize known = 0;

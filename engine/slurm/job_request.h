@@ -20,6 +20,7 @@ typedef struct {
     guint group;
     const char *purpose;
     const GPtrArray *known_installs; /* as in a RoundRequest */
+    RoundLength length;              /* only its first round has an old age */
     int first;  /* it numbers its rounds from here, which seeds them and balances their orders */
     int rounds; /* 0 to build the cells and no more */
 } JobRequest;

@@ -138,6 +138,8 @@ static bool measure_round(SlurmWorker *worker, Executor *local, int position, GE
                             .group = worker->request.group,
                             .number = worker->request.first + position,
                             .sound_so_far = worker->request.first + position,
+                            .length = {worker->request.length.measured,
+                                       position == 0 ? worker->request.length.old_age : 0},
                             .known_installs = position == 0 ? worker->request.known_installs : NULL,
                             .previous = last_round(worker)};
     g_autoptr(GError) cause = NULL;

@@ -2,6 +2,8 @@
 
 #include "model/findings/gate.h"
 
+#include <math.h>
+
 const char *const gate_status_names[] = {"passed", "undecided", "failed", NULL};
 const char *const verdict_names[] = {"undecided", "same", "slower", "faster", NULL};
 const char *const budget_part_names[] = {"functions",   "waits",      "client",      "queueing",
@@ -25,9 +27,9 @@ void findings_free(Findings *findings)
         arena_free(findings->arena);
 }
 
-static Timeline timeline_empty(Arena *arena)
+static LoadTimeline timeline_empty(Arena *arena)
 {
-    return (Timeline){
+    return (LoadTimeline){
         .ticks = arena_array(arena, sizeof(Tick)),
         .round_starts = arena_array(arena, sizeof(double)),
         .checkpoints = arena_array(arena, sizeof(double)),
@@ -57,6 +59,11 @@ QuantityResult quantity_result_unknown(const Quantity *quantity)
     return (QuantityResult){quantity, change_unknown(), estimate_unknown(), false};
 }
 
+bool quantity_result_rose(const QuantityResult *result)
+{
+    return result && result->significant && result->change.new > result->change.base;
+}
+
 Comparison *findings_add_comparison(Findings *findings)
 {
     Arena *arena = findings->arena;
@@ -69,6 +76,14 @@ Comparison *findings_add_comparison(Findings *findings)
         .metric = quantity_result_unknown(QUANTITY_TPS),
         .round_pairs = arena_array(arena, sizeof(MetricInRound)),
         .different_work = arena_list(arena),
+        .life = {.phases = arena_array(arena, sizeof(PhaseRow)),
+                 .base_cycle = NAN,
+                 .new_cycle = NAN},
+        .drift = {.long_rounds = arena_list(arena),
+                  .early_age = NAN,
+                  .late_age = NAN,
+                  .early = quantity_result_unknown(QUANTITY_TPS),
+                  .late = quantity_result_unknown(QUANTITY_TPS)},
         .budget.background_us = estimate_unknown(),
         .profile = profile_findings_empty(arena),
         .evidence = {.latency_bins = arena_array(arena, sizeof(LatencyBin)),
@@ -106,6 +121,13 @@ Change comparison_tps(const Comparison *comparison)
 Change comparison_cpu(const Comparison *comparison)
 {
     return comparison_result(comparison, QUANTITY_CPU)->change;
+}
+
+const QuantityResult *comparison_finding(const Comparison *comparison, QuantityFamily family)
+{
+    const GArray *results = comparison->results[family];
+    const QuantityResult *first = (const QuantityResult *)results->data;
+    return results->len > 0 && first->significant ? first : NULL;
 }
 
 bool comparison_is_withheld(const Comparison *comparison)

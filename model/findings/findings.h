@@ -16,10 +16,13 @@ typedef struct {
     const Quantity *quantity;
     Change change;    /* its percentage is known only for a quantity that is compared by ratio */
     Estimate delta;   /* new less base, for any other */
-    bool significant; /* whether it is a finding; only counters are tested for that */
+    bool significant; /* whether it is a finding; speeds and mean latencies are not tested */
 } QuantityResult;
 
 QuantityResult quantity_result_unknown(const Quantity *quantity);
+
+/* Whether it is a finding, and the new side has more of it. */
+bool quantity_result_rose(const QuantityResult *result);
 
 /* Whether both sides did the same work, without which their speeds cannot be compared. */
 typedef enum {
@@ -46,6 +49,49 @@ typedef struct {
     Estimate parts[BUDGET_PARTS]; /* points of tps, which sum to the change */
     Estimate background_us;       /* the change in CPU time that cost the clients nothing */
 } Budget;
+
+/* The change in speed over one stretch of a long round. */
+typedef struct {
+    double age; /* the transactions that the server had run by the stretch's middle */
+    double change_pct;
+} ChangeAtAge;
+
+typedef enum {
+    DRIFT_NONE,
+    DRIFT_SUSPECTED, /* one long round shows it, and no second has been measured */
+    DRIFT_SHOWN,
+} DriftStatus;
+
+/* How the change in speed moves as the servers grow older, from the long rounds. */
+typedef struct {
+    GPtrArray *long_rounds; /* a GArray of ChangeAtAge for each; may be empty */
+    double early_age;       /* in transactions, as is late_age */
+    double late_age;
+    QuantityResult early; /* that of the ordinary rounds */
+    QuantityResult late;  /* at the end of the longest round */
+    DriftStatus status;
+    bool worsens;         /* it is the new side that loses with age */
+    bool decides;         /* the verdict is about `late` */
+    const char *function; /* whose cost moves with age; or NULL */
+} AgeDrift;
+
+/* One phase of a workload that writes. */
+typedef struct {
+    const char *name;
+    double base_weight_pct; /* its share of the transactions of a long run */
+    double new_weight_pct;
+    Change tps;
+} PhaseRow;
+
+/* What the servers went through before and while they were measured. */
+typedef struct {
+    bool settled;
+    double settling_transactions; /* the mean over rounds and sides, as is settling_seconds */
+    double settling_seconds;
+    GArray *phases;    /* PhaseRow; empty unless the workload writes */
+    double base_cycle; /* transactions from one checkpoint to the next */
+    double new_cycle;
+} ServerLife;
 
 /* What was lost or failed, on both sides together. */
 typedef struct {
@@ -87,7 +133,7 @@ typedef struct {
     GArray *round_starts; /* double, as are checkpoints and autovacuums */
     GArray *checkpoints;
     GArray *autovacuums;
-} Timeline;
+} LoadTimeline;
 
 typedef struct {
     const char *statement;
@@ -168,8 +214,8 @@ typedef struct {
 /* What else helps a reader to explain a change, or to doubt it. */
 typedef struct {
     GArray *latency_bins; /* LatencyBin */
-    Timeline base_timeline;
-    Timeline new_timeline;
+    LoadTimeline base_timeline;
+    LoadTimeline new_timeline;
     GArray *plans;        /* PlanPair */
     GArray *patch;        /* PatchHunk */
     bool patch_unsampled; /* it changes functions, and no sample fell in any of them */
@@ -193,6 +239,11 @@ typedef struct {
     /* QuantityResult, by family, with findings first. Waits and functions are in `profile`. */
     GArray *results[QUANTITY_FAMILIES];
 
+    /* One of the FAMILY_GROWTH results if the new side's memory keeps growing faster; or NULL. */
+    const QuantityResult *leak;
+
+    ServerLife life;
+    AgeDrift drift;
     Budget budget;
     ProfileFindings profile;
     Evidence evidence;
@@ -203,6 +254,9 @@ typedef struct {
 QuantityResult *comparison_result(const Comparison *comparison, const Quantity *quantity);
 Change comparison_tps(const Comparison *comparison);
 Change comparison_cpu(const Comparison *comparison); /* in microseconds per transaction */
+
+/* The first result of a family if that is a finding; or NULL. */
+const QuantityResult *comparison_finding(const Comparison *comparison, QuantityFamily family);
 
 /* Whether there is no verdict because the sides did different work. */
 bool comparison_is_withheld(const Comparison *comparison);

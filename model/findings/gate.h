@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 /* From best to worst. */
 typedef enum { GATE_PASSED, GATE_UNDECIDED, GATE_FAILED } GateStatus;
@@ -11,6 +12,7 @@ extern const char *const gate_status_names[];
 enum { GATE_LEAST_ROUNDS = 5 };
 
 typedef struct Gate {
+    bool fails_on_leak; /* as it does unless the user chose its metric */
     double limit_pct;
     GateStatus status;  /* the worst of `statuses` */
     GArray *statuses;   /* GateStatus, one for each comparison of the Findings */

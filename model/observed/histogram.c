@@ -20,6 +20,14 @@ double histogram_lower_seconds(guint bucket)
     return ldexp(1 + (double)(bucket % PARTS) / PARTS, FIRST_POWER + doublings) / 1e9;
 }
 
+double histogram_count(const GArray *histogram)
+{
+    double count = 0;
+    for (guint i = 0; i < histogram->len; i++)
+        count += g_array_index(histogram, double, i);
+    return count;
+}
+
 double histogram_quantile(const GArray *histogram, double count, double fraction)
 {
     double rank = fraction * count;

@@ -14,3 +14,5 @@ double histogram_lower_seconds(guint bucket);
  * bucket. NAN if `histogram` is empty, or if there are too few for any to lie beyond it.
  */
 double histogram_quantile(const GArray *histogram, double count, double fraction);
+
+double histogram_count(const GArray *histogram); /* of all its buckets */

@@ -7,7 +7,8 @@
 
 /*
  * Totals over the timed slices of a span. Where sampling is cheap, every slice after the warm-up is
- * timed. Where it is not, only the unsampled ones are.
+ * timed. Where it is not, only the unsampled ones are. The span of a settled server that writes is
+ * a weighted sum of its phases: see weighting.h.
  */
 #define TOTAL_SECONDS "seconds"
 #define TOTAL_TRANSACTIONS "transactions" /* that succeeded */
@@ -44,17 +45,59 @@
 #define TOTAL_THROTTLED "throttled"
 #define TOTAL_TRUNCATED_STACKS "truncated_stacks"
 
-/* Totals over all load, warm-up included, since the server's own counters cannot tell it apart. */
+/* Totals over all load after any settling. A cold start's include its warm-up. */
 #define TOTAL_LOAD_SECONDS "load_seconds"
 #define TOTAL_LOAD_TRANSACTIONS "load_transactions"
 #define TOTAL_LOAD_FAILED "load_failed"
 #define TOTAL_LOGGED_ERRORS PREFIX_COUNTER "logged_errors"
 #define TOTAL_LOGGED_WARNINGS PREFIX_COUNTER "logged_warnings"
-#define TOTAL_PEAK_MEMORY PREFIX_GAUGE "peak_memory_bytes"
 #define TOTAL_UNSTEADY "unsteady"   /* 1 if the rate still rose when the warm-up had to end */
 #define PREFIX_COUNTER "counter/"   /* + wal_bytes: how much it grew under that load */
 #define PREFIX_GAUGE "gauge/"       /* + peak_memory_bytes: a level, not to be divided */
 #define PREFIX_HARDWARE "hardware/" /* + instructions: over the timed slices */
+
+/* What came before the measuring of a settled server. */
+#define TOTAL_SETTLING_SECONDS "settling_seconds"
+#define TOTAL_SETTLING_TRANSACTIONS "settling_transactions"
+#define TOTAL_KEPT_DATA                                                                            \
+    "kept_data" /* 1 if its tables were aged before its last start or checkpoint */
+#define TOTAL_UNSETTLED                                                                            \
+    "unsettled" /* 1 if the counters still fell when the settling had to end                       \
+                 */
+
+/* + one of phase_names: its share of a long run's transactions, and what was measured of it. */
+#define PREFIX_PHASE_WEIGHT "phase_weight/"
+#define PREFIX_PHASE_SECONDS "phase_seconds/"
+#define PREFIX_PHASE_TRANSACTIONS "phase_transactions/"
+#define TOTAL_CYCLE_TRANSACTIONS "cycle_transactions" /* from one checkpoint to the next */
+
+/* In a long round, a plain workload has a second span for the load that follows the first. */
+enum { STEP_OLD_AGE = 1 };
+/* That load in stretches, in each of which the sides took turns. */
+enum { OLD_AGE_STRETCHES = 24 };
+#define SERIES_STRETCH_SECONDS "stretch_seconds"
+#define SERIES_STRETCH_TRANSACTIONS "stretch_transactions"
+
+/* Private memory, in bytes. A peak is that of one process. */
+#define TOTAL_PEAK_MEMORY PREFIX_GAUGE "peak_memory_bytes"   /* of a backend */
+#define TOTAL_LARGEST_PEAK PREFIX_GAUGE "largest_peak_bytes" /* of any process */
+#define PREFIX_ROLE_PEAK PREFIX_GAUGE "role_peak/"
+#define PREFIX_CONTEXT_PEAK PREFIX_GAUGE "context_peak/" /* + a memory context, at that peak */
+#define TOTAL_CONTEXTS_SEEN PREFIX_GAUGE "contexts_seen" /* 1 if they could be read */
+/* Each kind of growth has its own count of transactions, which also says that it was measured. */
+#define TOTAL_MEMORY_GROWTH "memory_growth"
+#define PREFIX_ROLE_GROWTH "role_growth/"
+#define TOTAL_GROWTH_TRANSACTIONS "growth_transactions"
+#define TOTAL_CONTEXTS_GROWTH "contexts_growth"
+#define PREFIX_CONTEXT_GROWTH "context_growth/"
+#define TOTAL_CONTEXT_TRANSACTIONS "context_transactions"
+#define PREFIX_ALLOCATED                                                                           \
+    "allocated/" /* + a function: new memory that it touched while settling                        \
+                  */
+#define TOTAL_ALLOCATION_TRANSACTIONS "allocation_transactions"
+
+/* The value of --metric, in a span of a history that has lost what it was worked out from. */
+#define TOTAL_METRIC "metric"
 
 /* Totals over a few transactions that follow the timed ones, and are the same on every side. */
 #define TOTAL_INSPECTED "inspected_transactions"
@@ -71,6 +114,7 @@
 #define PREFIX_STATEMENT_SECONDS "statement_seconds/"
 
 #define SERIES_LATENCY "latency_histogram" /* counts, by the buckets of histogram.h */
+#define SERIES_UNSAMPLED_LATENCY "unsampled_latency_histogram" /* of the unsampled slices */
 #define TOTAL_LATENCY_MAX "latency_max_seconds"
 /* One entry for each stretch of a span's timed load. */
 #define SERIES_TICK_SECONDS "tick_seconds"
@@ -85,6 +129,10 @@
 #define ROLE_PARALLEL_WORKER "parallel worker"
 #define ROLE_IO_WORKER "I/O worker"
 #define ROLE_POSTMASTER "postmaster"
+#define ROLE_AUTOVACUUM "autovacuum"
+#define ROLE_BACKGROUND_CLIENT "background client" /* or an idle one */
+#define ROLE_VACUUM "vacuum" /* our backend that vacuums in the place of autovacuum */
+#define ROLE_OTHER "other"
 #define ROLE_COMMAND "command" /* the processes of the user's --command */
 #define ROLE_CLIENT "client"   /* the driver, where each side's runs that side's libpq */
 #define ROLE_BLOCKED "blocked" /* where backends slept, in nanoseconds; not CPU time */
@@ -106,6 +154,9 @@
 #define FACT_PLACEMENT_REASON "placement reason" /* only if the CPUs were widened */
 /* What each side made for itself, having no template in common: "statistics" or "data". */
 #define FACT_REDRAWN "redrawn"
+#define FACT_CLOCK_SECONDS "clock seconds"     /* that it took in all */
+#define FACT_ROUND_SECONDS "round seconds"     /* that each cell was to be measured for */
+#define FACT_OLD_AGE_SECONDS "old age seconds" /* and how much longer, in a long round */
 #define FACT_DRIVER_THREADS "driver threads"
 #define FACT_PURPOSE "purpose"            /* the strategy's own word for why it wanted the round */
 #define PREFIX_INSTALL "install of cell " /* + its index: a digest of its files */

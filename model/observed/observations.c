@@ -73,6 +73,17 @@ bool round_failure_is_transient(const Round *round)
     return dict_get(round->facts, FACT_TRANSIENT) != NULL;
 }
 
+double round_number_fact(const Round *round, const char *name)
+{
+    const char *text = dict_get(round->facts, name);
+    return text ? g_ascii_strtod(text, NULL) : NAN;
+}
+
+bool span_is_old_age(const Round *round, const Span *span)
+{
+    return span->step == STEP_OLD_AGE && dict_get(round->facts, FACT_OLD_AGE_SECONDS);
+}
+
 void round_note_job_cut_short(Round *round, const char *state)
 {
     const char *earlier = dict_get(round->facts, FACT_JOBS_CUT_SHORT);
@@ -113,14 +124,20 @@ static void span_free(void *object)
     g_free(span);
 }
 
-Span *round_add_span(Round *round, CellRun *run, int step)
+Span *span_new(Arena *arena, int step)
 {
-    Span *span = arena_keep(round->arena, g_new0(Span, 1), span_free);
+    Span *span = arena_keep(arena, g_new0(Span, 1), span_free);
     span->step = step;
     span->values = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     span->series =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
     span->profiles = g_ptr_array_new_with_free_func(profile_free);
+    return span;
+}
+
+Span *round_add_span(Round *round, CellRun *run, int step)
+{
+    Span *span = span_new(round->arena, step);
     g_ptr_array_add(run->spans, span);
     return span;
 }
@@ -133,6 +150,11 @@ void span_add(Span *span, const char *name, double amount)
         g_hash_table_insert(span->values, (void *)g_intern_string(name), value);
     }
     *value += amount;
+}
+
+void span_raise(Span *span, const char *name, double level)
+{
+    span_add(span, name, fmax(0, level - span_value_or_zero(span, name)));
 }
 
 double span_value(const Span *span, const char *name)

@@ -119,6 +119,12 @@ int round_failed_cell(const Round *round);
 /* Whether a retry might succeed: it may after a crash, but not after an error in compiling. */
 bool round_failure_is_transient(const Round *round);
 
+/* A fact of the round that is a number; NAN if it lacks that fact. */
+double round_number_fact(const Round *round, const char *name);
+
+/* Whether the span is what a long round has beyond an ordinary one. */
+bool span_is_old_age(const Round *round, const Span *span);
+
 /* Appends a Slurm job's last state to FACT_JOBS_CUT_SHORT. */
 void round_note_job_cut_short(Round *round, const char *state);
 
@@ -128,8 +134,12 @@ double round_total(const Round *round, const char *name);
 /* The cell whose install a round's fact has the digest of; -1 for any other fact. */
 int fact_installed_cell(DictEntry fact);
 
+/* A span of no round, which lasts as long as the arena. */
+Span *span_new(Arena *arena, int step);
+
 void span_add(Span *span, const char *name, double amount);
-double span_value(const Span *span, const char *name); /* NAN if it was not measured */
+void span_raise(Span *span, const char *name, double level); /* if it is lower, or not there */
+double span_value(const Span *span, const char *name);       /* NAN if it was not measured */
 double span_value_or_zero(const Span *span, const char *name);
 const GArray *span_series_or_empty(const Span *span, const char *name);
 GArray *span_series(Span *span, const char *name);   /* made on first use */

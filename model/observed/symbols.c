@@ -69,6 +69,13 @@ const Stack *stack_physical(const Stack *stack)
     return stack;
 }
 
+bool stack_has_function(const Stack *stack, const char *name)
+{
+    while (stack && !g_str_equal(stack->frame->function->name, name))
+        stack = stack->caller;
+    return stack != NULL;
+}
+
 bool function_is_in_kernel(const Function *function)
 {
     return g_str_equal(function->object, OBJECT_KERNEL);

@@ -47,6 +47,9 @@ const Stack *symbols_stack(Symbols *symbols, const Stack *caller, const Frame *f
 /* Skips inlined frames: the part of the stack that begins at the function that was running. */
 const Stack *stack_physical(const Stack *stack);
 
+/* Whether a function of that name is anywhere on it, inlined or not. */
+bool stack_has_function(const Stack *stack, const char *name);
+
 bool function_is_in_kernel(const Function *function);
 
 /* Whether it is in the kernel, a system library or a stub. Their time is charged to callers. */

@@ -13,7 +13,7 @@
 
 static char *number_secrets(const Rewriter *rewriter, const char *name, const char *text)
 {
-    return secrets_number(rewriter->context, name, text);
+    return secrets_hide_numbered(rewriter->context, name, text);
 }
 
 static char *hide_secrets(const Rewriter *rewriter, const char *name, const char *text)

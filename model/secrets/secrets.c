@@ -128,7 +128,7 @@ char *secrets_hide(const Spec *spec, const char *name, const char *text)
     return replace(spec, text, ranges, false);
 }
 
-char *secrets_number(const Spec *spec, const char *name, const char *text)
+char *secrets_hide_numbered(const Spec *spec, const char *name, const char *text)
 {
     g_autoptr(GArray) ranges = marked_ranges(name, text);
     return replace(spec, text, ranges, true);

@@ -14,9 +14,9 @@
 char *secrets_hide(const Spec *spec, const char *name, const char *text);
 
 /* Like secrets_hide, but the Spec learns new secrets, so that each has its own mark: ***1***. */
-char *secrets_number(const Spec *spec, const char *name, const char *text);
+char *secrets_hide_numbered(const Spec *spec, const char *name, const char *text);
 
-/* Undoes secrets_number, for the secrets whose values the Spec has. */
+/* Undoes secrets_hide_numbered, for the secrets whose values the Spec has. */
 char *secrets_restore(const Spec *spec, const char *text);
 
 /* Joins the words into a command line. The word after an option like --password gets stars too. */

@@ -9,6 +9,7 @@ typedef enum {
     ERROR_USAGE,       /* the user asked for something that makes no sense */
     ERROR_INTERRUPTED, /* a signal told us to stop */
     ERROR_HUNG,        /* a server was silent for too long */
+    ERROR_NO_TABLE,    /* a statement of ours named a table that is not there */
 } ErrorCode;
 
 /* Each sets *error, unless error is NULL, and returns false, for `return fail(...)`. */

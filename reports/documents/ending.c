@@ -28,13 +28,13 @@ static void add_row(Table *table, const MachineRow *seen, bool with_sides)
 {
     Arena *arena = table->arena;
     Change change = seen->metric.change;
+    const Quantity *metric = seen->metric.quantity;
     TableRow *row = table_add_row(table, IN_BOTH, wording_workload(arena, seen->comparison));
     row->marks = seen->is_reference ? "reference" : NULL;
     row->detail = with_sides ? wording_sides(arena, seen->comparison) : NULL;
     row->fields[1] = figure_number(arena, seen->rounds, 0);
-    row->fields[2] =
-        arena_printf(arena, "%s %s", figure_change_levels(arena, change, 1),
-                     seen->metric.quantity->higher_is_better ? "tps" : seen->metric.quantity->unit);
+    row->fields[2] = arena_printf(arena, "%s %s", figure_change_levels(arena, change, 1),
+                                  metric == QUANTITY_TPS ? metric->name : metric->unit);
     row->fields[3] = figure_ratio(arena, change.pct);
     row->plotted = change.pct;
 }

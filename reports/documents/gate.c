@@ -43,13 +43,43 @@ static bool all_run_the_same_code(const Findings *findings)
     return true;
 }
 
+/* "slowdown", or "rise in peak memory" */
+static const char *worsening(Arena *arena, const Findings *findings)
+{
+    const Quantity *metric =
+        findings->comparisons->len > 0
+            ? list_at(const Comparison, findings->comparisons, 0)->metric.quantity
+            : QUANTITY_TPS;
+    return arena_printf(arena, "%s%s", wording_worsening(metric, true),
+                        wording_clause(arena, " in ", metric->is_metric ? metric->label : NULL));
+}
+
+static const char *cause_of_failure(Arena *arena, const Findings *findings, const char *slowdown)
+{
+    bool any_leaks = false;
+    bool all_leak = true;
+    foreach_ptr (const Comparison, comparison, findings->comparisons) {
+        if (g_array_index(findings->gate->statuses, GateStatus, foreach_index(comparison)) !=
+            GATE_FAILED)
+            continue;
+        bool leaks = findings->gate->fails_on_leak && comparison->leak;
+        any_leaks |= leaks;
+        all_leak &= leaks;
+    }
+    if (!any_leaks)
+        return slowdown;
+    return all_leak ? "a memory leak" : arena_printf(arena, "a memory leak or %s", slowdown);
+}
+
 static const char *answer(Arena *arena, const Findings *findings)
 {
     const Gate *gate = findings->gate;
-    const char *slowdown = arena_printf(arena, "a slowdown of more than %g%%", gate->limit_pct);
+    const char *slowdown =
+        arena_printf(arena, "a %s of more than %g%%", worsening(arena, findings), gate->limit_pct);
     guint count = findings->comparisons->len;
     if (gate->status == GATE_FAILED)
-        return arena_printf(arena, "GATE FAILED: there is %s on %s.", slowdown,
+        return arena_printf(arena, "GATE FAILED: there is %s on %s.",
+                            cause_of_failure(arena, findings, slowdown),
                             deciding_workloads(arena, findings));
     if (gate->failed_cells > 0)
         return arena_printf(arena,

@@ -49,6 +49,20 @@ const char *wording_rose_or_fell(double delta)
     return delta > 0 ? "rose" : "fell";
 }
 
+const char *wording_worsening(const Quantity *metric, bool worse)
+{
+    if (!metric->is_metric)
+        return worse ? "slowdown" : "speedup";
+    return worse != metric->higher_is_better ? "rise" : "fall";
+}
+
+const char *wording_age(Arena *arena, const Comparison *comparison, double transactions)
+{
+    const char *count = figure_roughly(arena, transactions);
+    return arena_printf(arena, "%s %s%s", count, comparison->labels.per,
+                        g_str_equal(count, "1") ? "" : "s");
+}
+
 const char *wording_clause(Arena *arena, const char *opening, const char *rest)
 {
     return rest ? arena_printf(arena, "%s%s", opening, rest) : "";
@@ -235,10 +249,18 @@ bool worth_a_mention(const Comparison *comparison, double delta_us)
     return true;
 }
 
+bool counter_is_news(const Comparison *comparison, const QuantityResult *row)
+{
+    const QuantityResult *peak = comparison_result(comparison, QUANTITY_MEMORY);
+    bool is_told = comparison->leak || (peak && peak->significant);
+    return row->significant &&
+           !(is_told && g_strcmp0(row->quantity->total, TOTAL_PEAK_MEMORY) == 0);
+}
+
 bool counter_worth_a_mention(const Comparison *comparison, const QuantityResult *row)
 {
     double metric_change = fmin(fabs(comparison->metric.change.pct.value) / 100, 1);
-    return row->significant &&
+    return counter_is_news(comparison, row) &&
            fabs(row->delta.value) >= LEAST_OF_METRIC * metric_change * fabs(row->change.base);
 }
 

@@ -17,6 +17,12 @@ const char *wording_join_labels(Arena *arena, const char *first, const char *sec
 
 const char *wording_rose_or_fell(double delta);
 
+/* "slowdown" and "speedup"; for a metric that is no speed, "rise" and "fall". */
+const char *wording_worsening(const Quantity *metric, bool worse);
+
+/* "1,200,000 transactions" */
+const char *wording_age(Arena *arena, const Comparison *comparison, double transactions);
+
 /* `opening` followed by `rest`, or "" if `rest` is NULL. */
 const char *wording_clause(Arena *arena, const char *opening, const char *rest);
 
@@ -73,6 +79,9 @@ const char *wording_inside(Arena *arena, const CostRow *row);
 
 /* Whether a change is large enough beside the largest finding to be in the short answer. */
 bool worth_a_mention(const Comparison *comparison, double delta_us);
+
+/* Whether it is a finding that no sentence on memory has told already. */
+bool counter_is_news(const Comparison *comparison, const QuantityResult *row);
 
 /* Whether a counter's change is large enough beside the metric's to be in the short answer. */
 bool counter_worth_a_mention(const Comparison *comparison, const QuantityResult *row);

@@ -4,13 +4,15 @@
 #include "model/study.h"
 
 #define DEFAULT_PRECISION_PCT 0.5
-#define DEFAULT_SECONDS 60
+#define DEFAULT_SECONDS 30
 #define PRECISION_SECONDS 600
 #define DEFAULT_LEAST_ROUNDS 6
 
 /* Each server start adds a random effect, so many short rounds tell more than a few long ones. */
 #define WANTED_ROUNDS 24
-#define WARM_UP_FACTOR 1.3
+/* The load that is not in the timed part of an ordinary round: a warm-up, or a long round's old
+ * age. */
+#define OTHER_LOAD_FACTOR 1.3
 #define LONGEST_DEFAULT_ROUND_SECONDS 2
 #define SHORTEST_DEFAULT_ROUND_SECONDS 0.25
 
@@ -19,7 +21,7 @@ const Option limit_options[] = {
     {"rounds", 0, "N", "After this many rounds in all", .choice = "limits"},
     {"precision", 0, "PCT", "When the interval is this narrow on either side", .choice = "limits"},
     {"max-time", 0, "S",
-     "After this many seconds of load for each workload, or for a whole matrix (by default 60, or "
+     "After this many seconds of load for each workload, or for a whole matrix (by default 30, or "
      "sooner at a precision of 0.5)",
      .choice = "limits"},
     {0},
@@ -40,6 +42,9 @@ const Option slurm_options[] = {SLURM_ROWS, {0}};
 const Option method_options[] = {
     {.help = "How to measure:"},
     {"round-time", 'T', "S", "Seconds for each side in each round", .choice = "length"},
+    {"start", 0, "NAME",
+     "settled (the default) measures servers that have warmed up and aged; cold, their first "
+     "seconds"},
     {"mode", 0, "NAME", "sliced or serial (default: sliced, unless that would mislead)"},
     {"slice", 0, "MS", "The shortest turn that a side takes in sliced mode (default: 3)"},
     {"layouts", 0, "NAME",
@@ -56,6 +61,12 @@ const Option verdict_options[] = {
     {.help = "The verdict:"},
     {"allow-different-work", 0, NULL,
      "Give one even if the sides differ in the rows they return or change, or in their errors"},
+    {0},
+};
+
+const Option metric_options[] = {
+    {.help = "What to judge by:"},
+    {"metric", 0, "NAME", METRIC_NAMES " (default: the workload's speed)"},
     {0},
 };
 
@@ -163,7 +174,7 @@ static double default_round_seconds(const Limits *limits, MethodDefaults default
     if (limits->max_seconds == 0)
         return longest;
     int rounds = limits->rounds > 0 ? limits->rounds : WANTED_ROUNDS;
-    return CLAMP(limits->max_seconds / (defaults.group_size * rounds * WARM_UP_FACTOR),
+    return CLAMP(limits->max_seconds / (defaults.group_size * rounds * OTHER_LOAD_FACTOR),
                  SHORTEST_DEFAULT_ROUND_SECONDS, longest);
 }
 
@@ -174,11 +185,13 @@ bool method_options_read(const Arguments *arguments, Spec *spec, MethodDefaults 
         return false;
     int mode = MODE_AUTO;
     int layouts = LAYOUTS_VARIED;
+    int start = START_SETTLED;
     spec->round_seconds = default_round_seconds(&spec->limits, defaults);
     spec->slice_ms = 0; /* a history's Spec still has that of its last run */
     spec->margin_pct = DEFAULT_MARGIN_PCT;
     if (!option_number(arguments, "round-time", 0.05, 1e6, &spec->round_seconds, error) ||
         !option_number(arguments, "slice", 0.5, 500, &spec->slice_ms, error) ||
+        !option_choice(arguments, "start", start_names, &start, error) ||
         !option_choice(arguments, "mode", mode_names, &mode, error) ||
         !option_choice(arguments, "layouts", layouts_names, &layouts, error) ||
         !option_number(arguments, "margin", 0, 100, &spec->margin_pct, error))
@@ -187,6 +200,10 @@ bool method_options_read(const Arguments *arguments, Spec *spec, MethodDefaults 
         fail_usage(error, "--rate cannot be measured in slices, since a fixed rate cannot pause");
         return options_blame(arguments, "mode", "rate", error);
     }
+    spec->metric = arena_string(spec->arena, option_text(arguments, "metric"));
+    spec->start = start;
+    spec->rounds_stretch = spec->limits.rounds == 0 && !option_given(arguments, "round-time") &&
+                           !option_given(arguments, "transactions");
     spec->mode = mode;
     spec->layouts = layouts;
     spec->separate_data = option_given(arguments, "separate-data");

@@ -5,6 +5,11 @@
 
 #define DEFAULT_MARGIN_PCT 1
 
+#define METRIC_NAMES                                                                               \
+    "tps, cpu, memory, p50, p95, p99, p99.9, a function, a wait such as IO:WALSync, or a counter " \
+    "such as wal_bytes"
+
+extern const Option metric_options[];
 extern const Option limit_options[];
 extern const Option method_options[];
 extern const Option slurm_options[];
@@ -18,7 +23,7 @@ typedef struct {
     double longest_round_seconds; /* 0 for that of compare */
 } MethodDefaults;
 
-/* Reads all five tables of options into the Spec. */
+/* Reads all these tables of options into the Spec. */
 bool method_options_read(const Arguments *arguments, Spec *spec, MethodDefaults defaults,
                          GError **error);
 

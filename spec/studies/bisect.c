@@ -39,7 +39,7 @@ bool spec_read_bisect(Spec *spec, const Cache *cache, const Arguments *arguments
                               (Limits){.max_seconds = DEFAULT_SECONDS}, &model, error))
         return false;
     add_commits(spec, &model, &list);
-    ((History *)spec->history)->metric =
-        arena_string(spec->arena, option_text(arguments, "metric"));
+    /* It is what the search follows. The verdicts on commits stay about their speed. */
+    ((History *)spec->history)->metric = g_steal_pointer(&spec->metric);
     return true;
 }

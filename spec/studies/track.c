@@ -34,6 +34,20 @@ static bool read_reference(const Arguments *arguments, const Git *repository, co
     return true;
 }
 
+/* A history keeps only its own metric's figures, so it cannot change to another. */
+static bool keep_metric(Spec *spec, const char *stored, GError **error)
+{
+    if (!spec->tracking)
+        return true;
+    if (spec->metric && g_strcmp0(spec->metric, stored) != 0) {
+        fail_usage(error, "this history is about %s, and not about %s", stored ? stored : "speed",
+                   spec->metric);
+        return with_hint(error, "Keep another history for that, with another --output.");
+    }
+    spec->metric = stored;
+    return true;
+}
+
 bool spec_read_track(Spec *spec, const Observations *observations, const Cache *cache,
                      const Arguments *arguments, GError **error)
 {
@@ -45,6 +59,7 @@ bool spec_read_track(Spec *spec, const Observations *observations, const Cache *
     g_ptr_array_set_size(spec->notes, 0);
     spec->slurm = NULL;
     spec->allow_different_work = false;
+    const char *stored_metric = spec->metric;
     Git repository;
     if (!options_exclude(arguments, "every", "daily", error) ||
         !option_integer(arguments, "every", 1, G_MAXINT, &update.every, error) ||
@@ -53,6 +68,7 @@ bool spec_read_track(Spec *spec, const Observations *observations, const Cache *
                      error) ||
         !history_read_options(spec, cache, arguments, &repository,
                               (Limits){.rounds = DEFAULT_ROUNDS}, &update.model, error) ||
+        !keep_metric(spec, stored_metric, error) ||
         !(update.conditions = conditions_find(cache, spec, &update.model, error)) ||
         !read_reference(arguments, &repository, spec, &update, error))
         return false;

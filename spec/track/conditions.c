@@ -162,7 +162,8 @@ Dict *conditions_find(const Cache *cache, const Spec *spec, const Cell *whole, G
     set_keyed(conditions, "build options",
               arena_keep(arena, secrets_hide(spec, NULL, toolchain->cflags), g_free), build);
     set_keyed(conditions, CONDITION_METHOD,
-              arena_printf(arena, EDITION_PREFIX "rounds of %g s", spec->round_seconds),
+              arena_printf(arena, EDITION_PREFIX "%srounds of %g s",
+                           spec->start == START_SETTLED ? "settled, " : "", spec->round_seconds),
               method_key(spec));
     dict_set(conditions, "compiler", toolchain->version);
     if (spec->slurm)

@@ -100,6 +100,10 @@ static void fill_span(Synthetic *synthetic, Span *span, const Truth *truths, gui
     double wait_us = synthetic->wait_us[side];
     double latency_us = cpu_us + wait_us + synthetic->client_us[side] + synthetic->stolen_us[side];
     span_add(span, TOTAL_LOAD_TRANSACTIONS, transactions);
+    if (synthetic->spec->start == START_SETTLED) {
+        span_add(span, TOTAL_SETTLING_TRANSACTIONS, transactions);
+        span_add(span, TOTAL_SETTLING_SECONDS, 1);
+    }
     span_add(span, TOTAL_SAMPLED_TRANSACTIONS, transactions);
     span_add(span, TOTAL_SECONDS, latency_us * seconds_per_us);
     span_add(span, TOTAL_LATENCY, latency_us * seconds_per_us);
@@ -132,6 +136,29 @@ void synthetic_add_rounds(Synthetic *synthetic, int rounds, const Truth *truths)
                       truths, side, drift);
         }
         g_ptr_array_add(observations->rounds, round);
+    }
+}
+
+void synthetic_add_old_age(Synthetic *synthetic, guint round, const Truth *truths, double rise,
+                           double scatter)
+{
+    Round *long_round = synthetic_round(synthetic, round);
+    dict_set(long_round->facts, FACT_OLD_AGE_SECONDS, "4");
+    for (guint side = 0; side < 2; side++) {
+        const Span *young = synthetic_span(synthetic, round, side);
+        Span *old = round_add_span(long_round, synthetic_run(synthetic, round, side), STEP_OLD_AGE);
+        double each = synthetic->transactions[side] / 4;
+        double usual = synthetic->transactions[side];
+        synthetic->transactions[side] = each * OLD_AGE_STRETCHES;
+        fill_span(synthetic, old, truths, side, 1);
+        synthetic->transactions[side] = usual;
+        for (int i = 0; i < OLD_AGE_STRETCHES; i++) {
+            double gain =
+                side * (rise * i / (OLD_AGE_STRETCHES - 1) + scatter * normal(synthetic->random));
+            double seconds = span_value(young, TOTAL_SECONDS) / 4 * exp(-gain);
+            g_array_append_val(span_series(old, SERIES_STRETCH_SECONDS), seconds);
+            g_array_append_val(span_series(old, SERIES_STRETCH_TRANSACTIONS), each);
+        }
     }
 }
 

@@ -33,6 +33,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Synthetic, synthetic_free)
 
 void synthetic_add_rounds(Synthetic *synthetic, int rounds, const Truth *truths);
 
+/*
+ * Makes a round a long one, with `truths` for its old age. Over that the logarithm of the new
+ * side's rate rises by `rise` against the base's, with `scatter` in each stretch.
+ */
+void synthetic_add_old_age(Synthetic *synthetic, guint round, const Truth *truths, double rise,
+                           double scatter);
+
 /* Adds samples to a profile. Returns the microseconds per transaction that it truly took. */
 double synthetic_spend(Synthetic *synthetic, Span *span, const char *role, const char *stack,
                        double us);

@@ -66,7 +66,7 @@ TEST(a_counter_that_is_only_spread_over_fewer_transactions_is_no_finding)
     add_to_all(study, PREFIX_COUNTER "buffer_hits", 4e5, 4e5);
     add_to_all(study, PREFIX_COUNTER "wal_bytes", 1e7, 1e7);
     const GArray *counters = synthetic_compare(study)->results[FAMILY_COUNTER];
-    assert_int_equal(counters->len, 3);
+    assert_int_equal(counters->len, 4); /* with the CPU time outside the backends */
     assert_string_equal(g_array_index(counters, QuantityResult, 0).quantity->name, "wal_bytes");
     assert_near(g_array_index(counters, QuantityResult, 0).delta.value, 100, 1);
     assert_true(g_array_index(counters, QuantityResult, 0).significant);

@@ -62,7 +62,6 @@ TEST(a_pair_has_the_same_rounds_whether_it_is_looked_up_before_or_after_them)
         assert_int_equal(search->failed, 1);
         assert_ptr_equal(search->last_sound, last_sound);
         assert_near(search->load_seconds, 4, 1e-9);
-        assert_near(search->first_load_seconds, 2, 1e-9);
         assert_int_equal(any->rounds->len, 6);
         assert_int_equal(alone->rounds->len, 2);
         assert_ptr_equal(round_index_pair_of(index, last_sound), search);

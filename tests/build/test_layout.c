@@ -34,7 +34,9 @@ static GPtrArray *lay_out(Fixture *fixture, const Install *install)
         g_autoptr(GError) error = NULL;
         g_autofree char *directory =
             guardian_make_directory(fixture->guardian, fixture->shared, &error);
-        g_autofree char *server = layout_link(fixture->cache, install, seed, directory, &error);
+        g_autoptr(PaddedInstall) layout =
+            layout_begin(fixture->cache, install, seed, directory, &error);
+        const char *server = layout && layout_await(layout, &error) ? layout_server(layout) : NULL;
         assert_ok(error);
         assert_string_equal(fixture_shell(fixture, "%s", server), "1 2 8 10");
         const char *prefix = fixture_shell(

@@ -7,7 +7,7 @@ export TPSDIFF_CACHE=${TPSDIFF_TEST_CACHE:?run this through scripts/test}
 repository=$scratch/history.git
 "$tests/history/generate" "$repository" "${TPSDIFF_TEST_SOURCE:?}" line 8 1:readme 4:broken 6:lwlock-5
 echo "$lookups" >"$scratch/lookups.sql"
-options=(--repo "$repository" -f "$scratch/lookups.sql" -M prepared --set fsync=off -T 0.1 --rounds 14
+options=(--repo "$repository" -f "$scratch/lookups.sql" -M prepared "${cold[@]}" -T 0.1 --rounds 14
     --layouts fixed)
 patience=1100 # with an empty cache, it builds
 

@@ -38,7 +38,7 @@ steps:
   - {name: connect, do: connect, times: 5}
   - {name: command, command: sh note.sh commands}
 END
-    expect 0 run e.yaml --base "$source" "${spin[@]}" --set fsync=off --rounds 2 --format json
+    expect 0 run e.yaml --base "$source" "${spin[@]}" "${cold[@]}" --rounds 2 --format json
     holds '.rounds == 2' "$own"
     local notes
     for notes in shells commands; do

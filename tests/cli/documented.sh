@@ -9,7 +9,7 @@
 
 top=$(dirname "$tests")
 tiny=(--rounds 1 -T 0.05 --layouts fixed --force)
-small=(-s 1 --set fsync=off)
+small=(-s 1 "${cold[@]}")
 socket=$scratch/server
 unset "${!PG@}" DEBUGINFOD_URLS
 export PGHOST=$scratch/nowhere HOME=$scratch/home PATH=$scratch/bin:$bindir:$PATH

@@ -6,7 +6,7 @@
 gated() {
     local status=$1 side=$2
     shift 2
-    expect "$status" compare "$postgres" -S --set fsync=off -T 0.05 --fail-if-slower 20 \
+    expect "$status" compare "$postgres" -S "${cold[@]}" -T 0.05 --fail-if-slower 20 \
         "--$side-set" enable_indexscan=off "--$side-set" enable_bitmapscan=off -o r.tpsdiff "$@"
 }
 

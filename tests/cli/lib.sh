@@ -6,9 +6,11 @@ set -euo pipefail
 tests=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 IFS=: read -ra releases <<<"${TPSDIFF_TEST_POSTGRES:-system}"
 postgres=${releases[0]}
-brief=(--set fsync=off --rounds 2 -T 0.1)
-few=(--set fsync=off --rounds 2 -t 3) # a third of the cost, since it needs no warm-up
-# The planted patch lwlock-5 slows these index lookups by about a third.
+# Settling takes seconds, so tests that are not about it start cold.
+cold=(--set fsync=off --start cold)
+brief=("${cold[@]}" --rounds 2 -T 0.1)
+few=("${cold[@]}" --rounds 2 -t 3) # a third of the cost, since it needs no warm-up
+# The planted patch lwlock-5 slows these index lookups by well over 10%.
 lookups='SELECT sum((SELECT abalance FROM pgbench_accounts WHERE aid = n)) FROM generate_series(1, 100) n'
 patience=300 # seconds for one command
 

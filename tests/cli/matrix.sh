@@ -6,6 +6,7 @@
 test_any_pair_opens() {
     cat >sleeps.yaml <<'END'
 set: {fsync: off}
+start: cold
 define: {ms: 2}
 vary:
   ms: [2, 10, 50]

@@ -22,7 +22,7 @@ test_a_new_function_is_named_under_its_caller() {
 }
 
 test_a_sleep_is_named_with_its_function() {
-    planted flush-sleep -b tpcb-like -s 3 --layouts fixed
+    planted flush-sleep -b tpcb-like -s 3 --start cold --layouts fixed
     holds '.verdict == "slower"' '.waits[0].name == "IO:WALSync"' '.blocked[0].name == "XLogFlush"'
 }
 

@@ -96,6 +96,7 @@ test_unlike_cells_share_rounds_and_outlive_a_failure() {
     cat >e.yaml <<'END'
 script: SELECT pg_sleep(:ms / 1000.0)
 set: {fsync: off}
+start: cold
 vary:
   ms: [2, 20]
   load:

@@ -16,7 +16,7 @@ export TMPDIR=$scratch/data
 mkdir "$TMPDIR"
 
 slurm=(--on slurm --partition bench --max-jobs 2 --format json)
-pair=("$postgres" -S -s 1 --set fsync=off --new-set work_mem=8MB -T 0.1)
+pair=("$postgres" -S -s 1 "${cold[@]}" --new-set work_mem=8MB -T 0.1)
 
 # Job control keeps the shell from making its background jobs ignore SIGINT.
 start() {
@@ -60,7 +60,7 @@ is_complete() {
 test_a_matrix_survives_a_killed_job() {
     local awkward="it's 100%j \$(touch owned)"
     mkdir "$awkward" && cd "$awkward"
-    start compare "$postgres" -S -s 1 --set fsync=off --vary work_mem=4MB,8MB \
+    start compare "$postgres" -S -s 1 "${cold[@]}" --vary work_mem=4MB,8MB \
         -T 0.05 --rounds 6 "${slurm[@]}" --account team --time-limit 20 -o r.tpsdiff
     eventually "a job is at work" finds_job_at_work
     local victim
@@ -138,7 +138,7 @@ test_a_history_is_built_and_measured_past_a_broken_commit() {
     begin_branch
     touch repo/broken && commit a
     rm repo/broken && commit b
-    expect 0 track start..master --repo repo -S -s 1 --set fsync=off -T 0.05 --rounds 1 \
+    expect 0 track start..master --repo repo -S -s 1 "${cold[@]}" -T 0.05 --rounds 1 \
         --layouts fixed "${slurm[@]}"
     says "builds $(hash_of b | cut -c 1-7)"
     holds "\$all.history[-1].commit == \"$(hash_of b)\"" \
@@ -173,7 +173,7 @@ test_jobs_that_come_to_nothing_end_the_run() {
 
 test_a_job_gets_secrets_and_piped_sql() {
     # shellcheck disable=SC2016
-    expect 0 compare "$postgres" --init - --set fsync=off -T 0.05 --rounds 1 "${slurm[@]}" -o r.tpsdiff \
+    expect 0 compare "$postgres" --init - "${cold[@]}" -T 0.05 --rounds 1 "${slurm[@]}" -o r.tpsdiff \
         --command 'export TOKEN=sesame; echo "$TOKEN $(psql -Atc "TABLE t")" >>seen' \
         <<<'CREATE TABLE t AS SELECT 42'
     [ "$(sort -u seen)" = "sesame 42" ] || fail "the command saw $(sort -u seen)"

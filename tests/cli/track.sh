@@ -1,46 +1,6 @@
 #!/usr/bin/env bash
-# shellcheck source=tests/cli/lib.sh
-. "$(dirname "$0")/lib.sh"
-# shellcheck source=tests/track/stand_in.sh
-. "$tests/track/stand_in.sh"
-
-quick=(--repo repo -S -s 1 --set fsync=off -t 3 --rounds 1 --layouts fixed)
-track() { expect 0 track "$1" "${quick[@]}" "${@:2}" --format json; }
-
-# is EXPRESSION VALUE: of the whole of out.
-is() {
-    local found
-    found=$(jq -c "$1" out)
-    [ "$found" = "$2" ] || { rm out && fail "$1 is $found, not $2"; }
-}
-
-measured() { is '[.history[].subject[4:]] | join(" ")' "\"$1\""; }
-
-test_a_step_is_found_and_a_broken_commit_skipped() {
-    begin_branch
-    touch repo/broken && commit a
-    rm repo/broken && commit b
-    server -c enable_indexscan=off -c enable_bitmapscan=off && commit c
-    commit d
-    quick=(--repo repo -S -s 1 --set fsync=off -T 0.05 --layouts fixed)
-    track start..master --rounds 2
-    measured "start b c d"
-    is '[.track.skipped[].commit]' "[\"$(hash_of a)\"]"
-    is '[.change_points[] | select(.change_pct < -80) | [.commit, .confirmed]]' \
-        "[[\"$(hash_of c)\",true]]"
-    is '.comparisons[.change_points[0].comparison].plans[0].changed' true
-    grep -q 'href="#step1"' history.html || fail "the page does not lead to the step"
-
-    cp out first
-    track start..master --rounds 2
-    says "nothing new"
-    cmp -s first out || fail "the answer changed"
-    [ "$(echo history*)" = "history.html history.tpsdiff" ] || fail "there are more files"
-    expect 0 report history.tpsdiff
-    says "1 slowdown"
-    expect 0 report history.tpsdiff --format csv
-    grep -q "^change_point,$(hash_of c)," out || fail "the CSV has no step"
-}
+# shellcheck source=tests/track/lib.sh
+. "$(dirname "$0")/../track/lib.sh"
 
 test_a_history_follows_its_branch_and_its_conditions() {
     begin_branch
@@ -83,6 +43,18 @@ test_a_script_is_compared_past_its_first_nul() {
         track master -f script.sql
     done
     is '[.track.eras[1].changes[].name]' '["workload"]'
+}
+
+test_a_history_keeps_its_metric() {
+    begin_branch
+    server -c enable_indexscan=off -c enable_bitmapscan=off && commit a
+    track master --metric buffer_hits --rounds 2
+    is '[.track.eras[0].metric, .history[1].change_pct > 100]' '["buffer_hits",true]'
+    commit b
+    track master --rounds 2
+    is '[.track.eras[].metric]' '["buffer_hits"]'
+    expect 2 track master "${quick[@]}" --metric cpu
+    says "this history is about buffer_hits"
 }
 
 test_a_second_run_at_once_is_refused() {

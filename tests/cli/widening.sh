@@ -7,7 +7,7 @@
 newest=${releases[-1]}
 echo 'SELECT count(*) FROM pgbench_accounts' >"$scratch/count.sql"
 parallel=(-f "$scratch/count.sql" -s 1 --set parallel_setup_cost=0 --set min_parallel_table_scan_size=0
-    --set fsync=off -T 0.2)
+    "${cold[@]}" -T 0.2)
 
 # rounds_with FACT PATTERN: how many sound rounds of r.tpsdiff have it.
 rounds_with() {
@@ -45,13 +45,13 @@ test_the_users_cpus_are_kept() {
 }
 
 test_a_command_widens() {
-    compare "$postgres" --command 'nproc >cpus' --set fsync=off --rounds 1 -t 1 -o r.tpsdiff
+    compare "$postgres" --command 'nproc >cpus' "${cold[@]}" --rounds 1 -t 1 -o r.tpsdiff
     widened 1 command
     [ "$(cat cpus)" -ge 2 ] || fail "the command had one CPU"
 }
 
 test_idle_workers_do_not() {
-    compare "$newest" -S -s 1 --set fsync=off --rounds 1 -T 0.2 -o r.tpsdiff
+    compare "$newest" -S -s 1 "${cold[@]}" --rounds 1 -T 0.2 -o r.tpsdiff
     widened 0 ''
 }
 

@@ -23,7 +23,7 @@ test_too_little_room_is_refused_at_once() {
 
 # fills_in_round_2 OPTION...: the disk is full from the second round on, and later has room again.
 fills_in_round_2() {
-    launch compare "$postgres" -b tpcb-like --set fsync=off --rounds 5 -T 0.2 "$@"
+    launch compare "$postgres" -b tpcb-like "${cold[@]}" --rounds 5 -T 0.2 "$@"
     await grep -q "round 2" err
     # Each round frees what the last one used.
     while kill -0 "$running" 2>/dev/null; do cat /dev/zero >>disk/filler 2>/dev/null || sleep 0.01; done

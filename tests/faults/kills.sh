@@ -5,7 +5,7 @@
 
 rounds=3
 signals=(KILL INT KILL TERM KILL HUP)
-run=(compare start --repo repo -b tpcb-like --set fsync=off --rounds "$rounds" -T 0.05 -o r.tpsdiff)
+run=(compare start --repo repo -b tpcb-like "${cold[@]}" --rounds "$rounds" -T 0.05 -o r.tpsdiff)
 
 now_ms() { date +%s%3N; }
 

@@ -31,7 +31,7 @@ test_a_busy_machine_is_reported() {
         timeout 120 sh -c 'while :; do :; done' &
         hogs+=($!)
     done
-    launch compare "$postgres" -S --set fsync=off --rounds 1 -T 0.2 --format json
+    launch compare "$postgres" -S "${cold[@]}" --rounds 1 -T 0.2 --format json
     finish
     kill "${hogs[@]}"
     holds '$all.warnings | any(contains("The machine was busy"))'
@@ -46,7 +46,7 @@ umask 0
 EOF
     umask 0
     export TPSDIFF_CACHE=$PWD/cache
-    compare "$postgres" --rounds 1 -t 1 --set fsync=off \
+    compare "$postgres" --rounds 1 -t 1 "${cold[@]}" \
         --command "psql -c 'SELECT 1' && setpriv --reuid daemon --regid daemon --clear-groups sh intrude 2>/dev/null"
 }
 
@@ -69,7 +69,7 @@ test_odd_paths_in_odd_locales() {
     for locale in C tr_TR; do
         LSAN_OPTIONS=suppressions=$PWD/known-leaks:print_suppressions=0 LOCPATH=$PWD/locales \
             LC_ALL=$locale TPSDIFF_CACHE=$odd/cache compare "$postgres" --init "$odd/é init.sql" \
-            -f "$odd/a query.sql" --data-dir "$odd/data" --wal-dir "$odd/wal" --set fsync=off \
+            -f "$odd/a query.sql" --data-dir "$odd/data" --wal-dir "$odd/wal" "${cold[@]}" \
             --rounds 1 -t 3 -o "$odd/$locale.tpsdiff"
         holds '.tps.base > 0'
     done 2>/dev/null

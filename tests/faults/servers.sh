@@ -78,7 +78,7 @@ test_a_probe_that_gets_no_answer_is_given_up() {
 
 test_a_background_script_may_wait_for_as_long_as_it_likes() {
     echo 'SELECT pg_sleep(1000)' >blocked.sql
-    TPSDIFF_PATIENCE=3 compare "$postgres" -S --background blocked.sql --set fsync=off --rounds 1 -T 3
+    TPSDIFF_PATIENCE=3 compare "$postgres" -S --background blocked.sql "${cold[@]}" --rounds 1 -T 3
 }
 
 test_a_server_that_does_not_start() {

@@ -51,7 +51,7 @@ test_each_signal_while_initdb_has_shared_memory() {
 
 test_each_signal_while_measuring() {
     for signal in "${signals[@]}"; do
-        launch compare "$postgres" -S --set fsync=off --rounds 3 -T 0.2 -o "$signal.tpsdiff"
+        launch compare "$postgres" -S "${cold[@]}" --rounds 3 -T 0.2 -o "$signal.tpsdiff"
         await grep -q "round 2" err
         sleep 0.3
         kill "-$signal" "$running"
@@ -76,7 +76,7 @@ test_closed_outputs_lose_no_round() {
 }
 
 test_a_round_with_a_suspend_is_measured_again() {
-    launch compare "$postgres" -S --set fsync=off --rounds 2 -T 0.5 --format json
+    launch compare "$postgres" -S "${cold[@]}" --rounds 2 -T 0.5 --format json
     await grep -q "round 2" err
     sleep 0.5
     kill -STOP "$running"

@@ -27,7 +27,10 @@ static CounterTrial begin(Cell *cell)
     trial.span = round_add_span(trial.round, trial.run, 0);
     g_autoptr(GError) error = NULL;
     ProbeTarget *target = arena_make(trial.round->arena, ProbeTarget);
-    *target = (ProbeTarget){.server = trial.running->server, .run = trial.run, .span = trial.span};
+    *target = (ProbeTarget){.server = trial.running->server,
+                            .probe_backends = arena_array(trial.round->arena, sizeof(pid_t)),
+                            .run = trial.run,
+                            .span = trial.span};
     trial.probe = (Probe){.target = target, .arena = arena_new()};
     counters_probe.begin(&trial.probe, &error);
     assert_ok(error);
@@ -110,19 +113,18 @@ TEST(a_reader_is_counted_after_it_has_gone)
     assert_between(counter(&trial, "temp_bytes"), 4e6, 8e6);
     assert_true(counter(&trial, "context_switches") >= 100);
     assert_true(counter(&trial, "page_faults") >= 500);
-    assert_between(span_value(trial.span, PREFIX_GAUGE "peak_memory_bytes"), 45e6, 70e6);
 }
 
 TEST(our_probes_are_not_counted)
 {
     g_auto(CounterTrial) trial = begin(test_cell());
     PGconn *probe = probe_connect(trial.running->server, DATABASE_NAME, NULL);
+    g_array_append_vals(trial.probe.target->probe_backends, &(pid_t){PQbackendPID(probe)}, 1);
     repeat(probe, 2000, "SELECT * FROM public.t, pg_stat_activity");
     end(&trial, probe);
     assert_string_equal(dict_get(trial.run->facts, FACT_WRITES), "no");
     assert_between(counter(&trial, "buffer_hits"), 0, 50);
     assert_between(counter(&trial, "context_switches"), 0, 500);
-    assert_true(isnan(span_value(trial.span, PREFIX_GAUGE "peak_memory_bytes")));
 }
 
 TEST(an_abandoned_statement_is_ended)

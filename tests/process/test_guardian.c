@@ -112,13 +112,13 @@ TEST(only_a_published_entry_is_in_the_cache)
     g_setenv("TPSDIFF_CACHE", top, TRUE);
     g_autoptr(Cache) cache = cache_open(guardian, NULL);
     for (int attempt = 0; attempt < 2; attempt++) {
-        g_autoptr(CacheEntry) entry = cache_lock(cache, "things", "key", NULL);
+        g_autoptr(LockedCacheEntry) entry = cache_lock(cache, "things", "key", NULL);
         assert_false(cache_entry_exists(entry));
         assert_true(cache_entry_begin(entry, NULL));
         if (attempt == 1)
             assert_true(cache_entry_publish(entry, NULL));
     }
-    g_autoptr(CacheEntry) entry = cache_lock(cache, "things", "key", NULL);
+    g_autoptr(LockedCacheEntry) entry = cache_lock(cache, "things", "key", NULL);
     assert_true(cache_entry_exists(entry));
 }
 

@@ -41,7 +41,7 @@ TEST(a_comparison_has_a_group_for_each_workload)
     assert_string_equal(cell_in(spec, 1, 1)->label, "b");
     assert_string_equal(cell_in(spec, 1, 1)->workload.label,
                         "tpcb-like, simple, 1 client, scale 1");
-    assert_near(spec->limits.max_seconds, 60, 0);
+    assert_near(spec->limits.max_seconds, 30, 0);
 }
 
 TEST(a_matrix_of_the_same_factors_is_one_group)
@@ -51,7 +51,7 @@ TEST(a_matrix_of_the_same_factors_is_one_group)
     assert_int_equal(spec->experiment->factors->len, 2);
     assert_int_equal(spec->groups->len, 1);
     assert_string_equal(cell_in(spec, 0, 3)->label, "b, tpcb-like");
-    assert_near(spec->limits.max_seconds, 120, 0);
+    assert_near(spec->limits.max_seconds, 60, 0);
 }
 
 TEST(a_typed_option_replaces_the_whole_choice_of_the_file)

@@ -139,6 +139,8 @@ char *describe_spec(const Spec *spec)
     const double values[] = {spec->limits.rounds,
                              spec->limits.min_rounds,
                              spec->layouts,
+                             spec->start,
+                             spec->rounds_stretch,
                              spec->limits.precision_pct,
                              spec->limits.max_seconds,
                              spec->round_seconds,
@@ -150,6 +152,7 @@ char *describe_spec(const Spec *spec)
     numbers(out, G_N_ELEMENTS(values), values);
     text(out, spec->command_line);
     maybe_text(out, spec->title);
+    maybe_text(out, spec->metric);
     list(out, spec->cells, cell);
     list(out, spec->groups, group);
     maybe_text(out, spec->server_cpus);

@@ -148,6 +148,9 @@ Spec *invent_spec(guint32 seed)
     spec->extended = below(dice, 2);
     spec->layouts = below(dice, 2);
     spec->mode = below(dice, 3);
+    spec->start = below(dice, 2);
+    spec->rounds_stretch = below(dice, 2);
+    spec->metric = maybe_text(dice);
     spec->separate_data = below(dice, 2);
     spec->allow_different_work = below(dice, 2);
     spec->server_cpus = maybe_text(dice);

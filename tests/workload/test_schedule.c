@@ -44,7 +44,7 @@ static bool take_turn(void *context, Turn turn, SliceOutcome *outcome, GError **
     pretend->all[side] += count;
     if (turn.slice.timed)
         add(&pretend->timed[side], outcome);
-    if (turn.sampled)
+    if (turn.slice.sampled)
         add(&pretend->sampled[side], outcome);
     return true;
 }

@@ -9,6 +9,9 @@
 
 bool confirmation_cost_moved(const SearchSignal *signal, double direction, const Pairing *fresh)
 {
+    /* Memory is a cost in itself. */
+    if (quantity_is_memory(signal->quantities->pdata[0]))
+        return true;
     g_autoptr(Arena) scratch = arena_new();
     const Quantity *costs[] = {verdict_quantity(fresh), QUANTITY_CPU};
     for (size_t i = 0; i < G_N_ELEMENTS(costs); i++) {

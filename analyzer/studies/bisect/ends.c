@@ -15,6 +15,8 @@
 #define SELF_MUST_BE_SHARPER 2
 /* Many commits nudge tps a little. Few touch a given function or wait, so those count more. */
 #define PREFERENCE_FOR_NAMES 3
+/* A leak costs some time too, in page faults, which are the blunter signal. */
+#define LEAK_OUTWEIGHS_PCT 7
 
 typedef struct {
     Arena *arena;
@@ -180,16 +182,31 @@ static bool is_within_margin(const EndsComparison *ends, const SearchSignal *sig
                              Estimate change)
 {
     const Comparison *comparison = ends->comparison;
-    double whole = signal_is_ratio(signal)            ? 1
-                   : signal->family == FAMILY_COUNTER ? 0
-                                                      : comparison_cpu(comparison).base;
+    double whole = signal_is_ratio(signal)        ? 1
+                   : signal->family < FAMILY_WAIT ? 0
+                                                  : comparison_cpu(comparison).base;
     return fmax(-change.low, change.high) <= whole * comparison->margin_pct / 100;
+}
+
+/* A leak is followed unless the speed changed greatly, and a peak if nothing else changed. */
+static const SearchSignal *signal_of_memory(const EndsComparison *ends)
+{
+    const Comparison *comparison = ends->comparison;
+    Estimate pct = comparison->metric.change.pct;
+    bool changed_greatly = estimate_excludes_zero(pct) && fabs(pct.value) > LEAK_OUTWEIGHS_PCT;
+    const QuantityResult *peak = comparison_result(comparison, QUANTITY_MEMORY);
+    if (comparison->leak && !changed_greatly)
+        return signal_of_quantity(ends->arena, comparison->leak->quantity);
+    return ends->direction == 0 && peak && peak->significant
+               ? signal_of_quantity(ends->arena, QUANTITY_MEMORY)
+               : NULL;
 }
 
 static EndsVerdict decide(const EndsComparison *ends, const SearchSignal *chosen, bool exhausted)
 {
+    const SearchSignal *given = chosen ? chosen : signal_of_memory(ends);
     SignalCandidate candidate =
-        chosen || ends->direction == 0 ? candidate_of(ends, chosen) : sharpest_candidate(ends);
+        given || ends->direction == 0 ? candidate_of(ends, given) : sharpest_candidate(ends);
     const SearchSignal *signal = candidate.signal;
     EndsVerdict verdict = {exhausted ? ENDS_UNDECIDED : ENDS_OPEN, chosen, NAN, false};
     bool same = !signal && ends->comparison->verdict == VERDICT_SAME;

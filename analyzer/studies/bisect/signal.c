@@ -22,7 +22,9 @@ static void add_quantity(SearchSignal *signal, const Quantity *quantity)
 
 SearchSignal *signal_of_quantity(Arena *arena, const Quantity *quantity)
 {
-    SearchSignal *signal = signal_new(arena, quantity->family);
+    /* A --metric is a plain figure, whatever it was worked out from. */
+    SearchSignal *signal =
+        signal_new(arena, quantity->is_metric ? FAMILY_RESOURCE : quantity->family);
     add_quantity(signal, quantity);
     return signal;
 }
@@ -146,7 +148,8 @@ BisectSignal *signal_describe(Arena *arena, const SearchSignal *signal)
                             .names = arena_list(arena),
                             .unit = quantity->by_ratio ? "%" : unit,
                             .self_only = signal->self_only};
-    if (signal->family == FAMILY_SPEED || signal->family == FAMILY_RESOURCE)
+    if (signal->family == FAMILY_SPEED || signal->family == FAMILY_RESOURCE ||
+        signal->family == FAMILY_GROWTH)
         return shown;
     bool is_sum = signal->family == FAMILY_WAIT || signal->family == FAMILY_FUNCTION;
     shown->kind = arena_printf(arena, is_sum ? "%ss" : "%s", quantity_family_names[signal->family]);

@@ -2,8 +2,8 @@
 
 #include "analyzer/evidence/gate.h"
 #include "analyzer/evidence/verdict.h"
+#include "analyzer/studies/compare/timing.h"
 #include "model/experiment.h"
-#include "model/observed/names.h"
 #include "model/step.h"
 #include "model/study.h"
 
@@ -11,8 +11,8 @@
 
 /* Sooner than this, an interval is too often narrow by chance. */
 #define ROUNDS_BEFORE_PRECISION 8
-/* The whole load of a round, with its warm-up, is usually this many times the timed part. */
-#define WARM_UP_FACTOR 1.3
+/* A --metric that so many rounds have not met is misspelt, or too rare to be of use. */
+#define ROUNDS_TO_MEET_METRIC 3
 
 /* Whether `base` has the first level of a compared factor, and is like `new` in all others. */
 static bool is_baseline(const Experiment *experiment, const Cell *base, const Cell *new)
@@ -88,55 +88,29 @@ static WidestInterval widest_interval(RoundIndex *index, const GPtrArray *cells,
     return found;
 }
 
-static bool gates_are_settled(const GPtrArray *pairs)
+static bool holds_for_all(const GPtrArray *pairs, bool (*test)(const Pairing *))
 {
     foreach_ptr (const PairRounds, pair, pairs) {
         g_autoptr(Pairing) pairing = pair_rounds_pairing(pair);
-        if (!gate_is_settled(pairing))
+        if (!test(pairing))
             return false;
     }
     return pairs->len > 0;
-}
-
-double expected_round_seconds(const Spec *spec, const GPtrArray *cells)
-{
-    double seconds = 0;
-    foreach_ptr (const Cell, cell, cells)
-        seconds += spec->round_seconds +
-                   MAX(spec->round_seconds * (WARM_UP_FACTOR - 1), cell->workload.age_seconds);
-    return seconds;
-}
-
-/* The first round also finds the length of slices, so it says little about the next. */
-static double next_round_seconds(const Spec *spec, const RoundRequest *request, double spent,
-                                 double first)
-{
-    double expected = expected_round_seconds(spec, request->cells);
-    if (request->sound_so_far > 1 && spent > first)
-        return (spent - first) / (request->sound_so_far - 1);
-    if (request->previous && first > 0)
-        return MIN(first,
-                   MAX(expected, WARM_UP_FACTOR * round_total(request->previous, TOTAL_SECONDS)));
-    return expected;
 }
 
 /*
  * Until the first limit is reached. Stopping on where the interval lies would bias the verdict, so
  * only its width counts, which is expected to shrink with the square root of the rounds.
  */
-static double rounds_left(const Limits *limits, int done, double spent, double round_seconds,
-                          double half_width)
+static double rounds_left(const Limits *limits, int done, const TimePlan *plan, double half_width)
 {
     double left = limits->rounds > 0 ? limits->rounds - done : INFINITY;
-    if (limits->max_seconds > 0) {
-        double in_time = floor((limits->max_seconds - spent) / round_seconds);
-        left = MIN(left, MAX(in_time, MAX(limits->min_rounds, 1) - done));
-    }
+    left = MIN(left, MAX(plan->rounds_in_time, MAX(limits->min_rounds, 1) - done));
     if (limits->precision_pct > 0 && isfinite(half_width)) {
         double needed = ceil(done * pow(half_width / limits->precision_pct, 2));
         left = MIN(left, MAX(needed, ROUNDS_BEFORE_PRECISION) - done);
     }
-    return MAX(left, 0);
+    return MAX(left, plan->is_owed);
 }
 
 /* The cells of a group, less any that the study has dropped after a failure. */
@@ -162,15 +136,20 @@ static RoundRequest request_for_cells(Arena *arena, const GPtrArray *cells, cons
                             .sound_so_far = done->sound,
                             .previous = done->last_sound,
                             .purpose = done->purpose};
-    double spent = done->load_seconds;
-    double round_seconds = next_round_seconds(spec, &request, spent, done->first_load_seconds);
     const GPtrArray *pairs = compared_pairs(arena, index, cells, done->purpose);
+    TimePlan plan = time_plan(done, cells, pairs, limits);
     WidestInterval widest = widest_interval(index, cells, pairs);
+    request.length = plan.length;
+    request.seconds_spent = plan.seconds_spent;
     request.so_far = widest.if_stopped;
-    request.rounds_left = rounds_left(limits, done->sound, spent, round_seconds,
-                                      widest.at_limit.change.pct.half_width);
-    if (spec->gate_pct > 0 && gates_are_settled(pairs))
+    request.rounds_left =
+        rounds_left(limits, done->sound, &plan, widest.at_limit.change.pct.half_width);
+    if ((spec->gate_pct > 0 && holds_for_all(pairs, gate_is_settled)) ||
+        (spec->metric && !spec->tracking && done->sound >= ROUNDS_TO_MEET_METRIC &&
+         holds_for_all(pairs, verdict_metric_is_unseen)))
         request.rounds_left = 0;
+    request.seconds_left = request.rounds_left * (plan.load_seconds + plan.overhead_seconds) +
+                           cells->len * plan.length.old_age;
     request.rounds_wanted = request.rounds_left;
     if (spec->experiment)
         request.heading = spec->title ? spec->title
@@ -179,7 +158,7 @@ static RoundRequest request_for_cells(Arena *arena, const GPtrArray *cells, cons
     return request;
 }
 
-static RoundRequest request_for_group(Arena *arena, RoundIndex *index, guint group)
+RoundRequest group_next(Arena *arena, RoundIndex *index, guint group)
 {
     const GPtrArray *cells = working_cells(arena, index, group);
     if (cells->len == 0)
@@ -205,7 +184,7 @@ bool group_is_unfinished(RoundIndex *index, guint group)
     g_autoptr(Arena) scratch = arena_new();
     const Limits *limits = &index->spec->limits;
     bool has_an_end = limits->rounds > 0 || limits->max_seconds > 0;
-    return has_an_end && request_for_group(scratch, index, group).rounds_left > 0;
+    return has_an_end && group_next(scratch, index, group).rounds_left > 0;
 }
 
 bool groups_are_unfinished(RoundIndex *index)
@@ -222,7 +201,7 @@ bool groups_next(Arena *arena, RoundIndex *index, RoundRequest *request)
     GArray *unfinished = arena_array(arena, sizeof(RoundRequest));
     double left = 0;
     for (guint group = 0; group < index->spec->groups->len; group++) {
-        RoundRequest next = request_for_group(arena, index, group);
+        RoundRequest next = group_next(arena, index, group);
         left += next.rounds_left;
         if (next.rounds_left > 0)
             g_array_append_val(unfinished, next);
@@ -232,6 +211,8 @@ bool groups_next(Arena *arena, RoundIndex *index, RoundRequest *request)
     *request = g_array_index(unfinished, RoundRequest, 0);
     request->others = g_array_remove_index(unfinished, 0);
     request->rounds_left = left;
+    /* The groups to come are taken to be like this one. */
+    request->seconds_left += unfinished->len * (request->seconds_left + request->seconds_spent);
     return true;
 }
 

@@ -10,6 +10,9 @@ extern const StrategyMethods groups_strategy;
 /* The next round of that strategy, or false if it is done. The request lives in `arena`. */
 bool groups_next(Arena *arena, RoundIndex *index, RoundRequest *request);
 
+/* The same for one group, whose rounds_left is 0 if it is done. */
+RoundRequest group_next(Arena *arena, RoundIndex *index, guint group);
+
 /* Like groups_next for one pair, measured for its purpose under these limits. */
 bool pair_next(Arena *arena, const PairRounds *pair, const Limits *limits, RoundRequest *request);
 
@@ -24,6 +27,3 @@ void group_compare(RoundIndex *index, const GPtrArray *group, bool unfinished, F
 /* Whether that group, or any, has fewer rounds than the limits ask for: it was stopped. */
 bool group_is_unfinished(RoundIndex *index, guint group);
 bool groups_are_unfinished(RoundIndex *index);
-
-/* The seconds of load that a round of these cells should take, before any has been measured. */
-double expected_round_seconds(const Spec *spec, const GPtrArray *cells);

@@ -70,5 +70,6 @@ void contrast_estimate(const MatrixAnalysis *analysis, const PendingContrast *pe
     /* Ratios are pooled over the machines, but levels are not. */
     Change *change = &pending->contrast->metric.change;
     change->base = pending->base_level;
-    change->new = pending->base_level *(1 + change->pct.value / 100);
+    double offset = pending->figures->quantity->offset;
+    change->new = (change->base + offset) * (1 + change->pct.value / 100) - offset;
 }

@@ -1,5 +1,6 @@
 #include "analyzer/studies/matrix/matrix.h"
 
+#include "analyzer/evidence/drift.h"
 #include "analyzer/evidence/verdict.h"
 #include "analyzer/stats/machines.h"
 #include "analyzer/studies/compare/groups.h"
@@ -43,15 +44,28 @@ static void withhold_effects(const MatrixAnalysis *analysis, const Contrast *pai
     }
 }
 
+static Verdict verdict_of(const MatrixAnalysis *analysis, const PendingContrast *pending)
+{
+    QuantityResult *metric = &pending->contrast->metric;
+    if (!pending->pairing)
+        return verdict_on(*metric, analysis->matrix->margin_pct);
+    if (verdict_metric_is_unseen(pending->pairing))
+        *metric = quantity_result_unknown(metric->quantity);
+    Pairing among_all = *pending->pairing;
+    among_all.family = analysis->matrix->family;
+    AgeDrift drift = drift_find(analysis->scratch, &among_all);
+    drift.decides &= drift.late.quantity == metric->quantity;
+    return verdict_with_drift(&drift, metric, analysis->matrix->margin_pct);
+}
+
 static void conclude(const MatrixAnalysis *analysis, const GPtrArray *all_pending,
                      GPtrArray *contrasts)
 {
     foreach_ptr (const PendingContrast, pending, all_pending) {
         Contrast *contrast = pending->contrast;
         contrast_estimate(analysis, pending);
-        contrast->verdict = contrast->verdict_withheld
-                                ? VERDICT_UNDECIDED
-                                : verdict_on(contrast->metric, analysis->matrix->margin_pct);
+        contrast->verdict =
+            contrast->verdict_withheld ? VERDICT_UNDECIDED : verdict_of(analysis, pending);
         g_ptr_array_add(contrasts, contrast);
     }
 }

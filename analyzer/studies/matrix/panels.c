@@ -93,8 +93,9 @@ static const Quantity *common_metric(const MatrixAnalysis *analysis, const Panel
         if (!pairing || pairing->count == 0)
             continue;
         const Quantity *own = verdict_quantity(pairing);
-        if (metric && (own != metric ||
-                       (own == QUANTITY_SECONDS && pairing_clients(pairing, BASE) != clients)))
+        if (metric && !own->is_metric &&
+            (own != metric ||
+             (own == QUANTITY_SECONDS && pairing_clients(pairing, BASE) != clients)))
             return QUANTITY_TPS;
         clients = pairing_clients(pairing, BASE);
         metric = own;

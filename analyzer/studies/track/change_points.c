@@ -29,10 +29,10 @@ static int clearest_first(const void *a, const void *b)
 
 static int oldest_first(const void *a, const void *b)
 {
-    return (int)((const FittedChangePoint *)a)->at - (int)((const FittedChangePoint *)b)->at;
+    return (int)((const CandidateChangePoint *)a)->at - (int)((const CandidateChangePoint *)b)->at;
 }
 
-static const SignalJump *find_jump(const FittedChangePoint *point, const SignalCurve *of)
+static const SignalJump *find_jump(const CandidateChangePoint *point, const SignalCurve *of)
 {
     foreach_item (const SignalJump, own, point->jumps)
         if (own->of == of)
@@ -41,11 +41,11 @@ static const SignalJump *find_jump(const FittedChangePoint *point, const SignalC
 }
 
 /* The nearest change point that the jump may be part of; or NULL. */
-static FittedChangePoint *nearest_to(GArray *points, const SignalJump *own)
+static CandidateChangePoint *nearest_to(GArray *points, const SignalJump *own)
 {
-    FittedChangePoint *nearest = NULL;
+    CandidateChangePoint *nearest = NULL;
     int at = (int)own->jump.at;
-    foreach_item (FittedChangePoint, point, points) {
+    foreach_item (CandidateChangePoint, point, points) {
         bool overlaps = own->jump.earliest <= point->after && own->jump.latest > point->before;
         if (overlaps && (own->jump.at == point->at || !find_jump(point, own->of)) &&
             (!nearest || abs((int)point->at - at) < abs((int)nearest->at - at)))
@@ -57,17 +57,17 @@ static FittedChangePoint *nearest_to(GArray *points, const SignalJump *own)
 /* The clearest jumps come first, and give the change points their places. */
 static GArray *group_jumps(Arena *arena, const SegmentFit *fit, const GArray *jumps)
 {
-    GArray *points = arena_array(arena, sizeof(FittedChangePoint));
+    GArray *points = arena_array(arena, sizeof(CandidateChangePoint));
     foreach_item (const SignalJump, own, jumps) {
-        FittedChangePoint *point = nearest_to(points, own);
+        CandidateChangePoint *point = nearest_to(points, own);
         if (!point) {
-            FittedChangePoint new = {.fit = fit,
-                                     .at = own->jump.at,
-                                     .before = own->jump.earliest - 1,
-                                     .after = own->jump.latest,
-                                     .jumps = arena_array(arena, sizeof(SignalJump))};
+            CandidateChangePoint new = {.fit = fit,
+                                        .at = own->jump.at,
+                                        .before = own->jump.earliest - 1,
+                                        .after = own->jump.latest,
+                                        .jumps = arena_array(arena, sizeof(SignalJump))};
             g_array_append_val(points, new);
-            point = &g_array_index(points, FittedChangePoint, points->len - 1);
+            point = &g_array_index(points, CandidateChangePoint, points->len - 1);
         }
         g_array_append_val(point->jumps, *own);
         if (own->of == &fit->metric) {
@@ -93,7 +93,7 @@ static guint find_point(const SegmentFit *fit, guint from, guint to, const Cell 
 }
 
 /* New commits move a faint jump's ends a little. A check that still fits need not be made again. */
-static void adopt_earlier_check(FittedChangePoint *point, guint from, guint to)
+static void adopt_earlier_check(CandidateChangePoint *point, guint from, guint to)
 {
     const SegmentFit *fit = point->fit;
     guint width = point->after - point->before;
@@ -112,7 +112,7 @@ static void adopt_earlier_check(FittedChangePoint *point, guint from, guint to)
     }
 }
 
-static int rounds_of_a_commit(const FittedChangePoint *point)
+static int rounds_of_a_commit(const CandidateChangePoint *point)
 {
     return (int)segment_fit_point(point->fit, point->after)->slowdown.count;
 }
@@ -127,7 +127,7 @@ const GArray *change_points_find(Arena *arena, const SegmentFit *fit)
     g_array_sort(jumps, clearest_first);
     GArray *points = group_jumps(arena, fit, jumps);
 
-    foreach_item (FittedChangePoint, point, points) {
+    foreach_item (CandidateChangePoint, point, points) {
         guint later = points->len - 1 - foreach_index(point);
         /* Its ends must not take in a neighbour's change. */
         guint from = foreach_index(point) > 0 ? point[-1].at : 0;
@@ -146,7 +146,7 @@ const GArray *change_points_find(Arena *arena, const SegmentFit *fit)
     return points;
 }
 
-Pairing *change_point_pairing(const FittedChangePoint *point)
+Pairing *change_point_pairing(const CandidateChangePoint *point)
 {
     Pairing *pairing = pair_rounds_pairing(point->check);
     if (pairing->count < (guint)point->check_rounds)
@@ -163,7 +163,7 @@ static JumpStatus judge_jump(const SignalJump *own, const Pairing *fresh)
 }
 
 /* A function that only moved work says nothing of the others, so each other jump is judged. */
-static JumpStatus judge_beside_a_move(const FittedChangePoint *point, const Pairing *fresh)
+static JumpStatus judge_beside_a_move(const CandidateChangePoint *point, const Pairing *fresh)
 {
     JumpStatus status = JUMP_ONLY_MOVED_WORK;
     for (guint i = 1; i < point->jumps->len && status != JUMP_CONFIRMED; i++) {
@@ -175,7 +175,7 @@ static JumpStatus judge_beside_a_move(const FittedChangePoint *point, const Pair
 }
 
 /* The clearest jump decides, since testing them all would multiply the false positives. */
-JumpStatus change_point_status(const FittedChangePoint *point)
+JumpStatus change_point_status(const CandidateChangePoint *point)
 {
     if (!point->check)
         return JUMP_UNDECIDED;
@@ -191,7 +191,7 @@ JumpStatus change_point_status(const FittedChangePoint *point)
     return of_metric == JUMP_CONFIRMED || of_metric == status ? of_metric : JUMP_UNDECIDED;
 }
 
-CommitSearch *change_point_search(Arena *arena, const FittedChangePoint *point)
+CommitSearch *change_point_search(Arena *arena, const CandidateChangePoint *point)
 {
     if (!point->check)
         return NULL;

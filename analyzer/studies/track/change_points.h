@@ -27,18 +27,18 @@ typedef struct {
     CurveValue metric_change; /* known even without in_metric */
     const PairRounds *check;  /* of `after` against `before`; NULL if it is not examined */
     int check_rounds;         /* how many the check is to have */
-} FittedChangePoint;
+} CandidateChangePoint;
 
-/* A list of FittedChangePoint, oldest first, that belongs to `arena`. */
+/* A list of CandidateChangePoint, oldest first, that belongs to `arena`. */
 const GArray *change_points_find(Arena *arena, const SegmentFit *fit);
 
 /* The rounds of its check, which it must have. The caller frees them. */
-Pairing *change_point_pairing(const FittedChangePoint *point);
+Pairing *change_point_pairing(const CandidateChangePoint *point);
 
-JumpStatus change_point_status(const FittedChangePoint *point);
+JumpStatus change_point_status(const CandidateChangePoint *point);
 
 /*
  * The search between its ends, in `arena`. NULL if they are neighbours, or if it has no check, or
  * the check showed that it is no change point.
  */
-CommitSearch *change_point_search(Arena *arena, const FittedChangePoint *point);
+CommitSearch *change_point_search(Arena *arena, const CandidateChangePoint *point);

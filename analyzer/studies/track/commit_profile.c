@@ -87,7 +87,8 @@ static gboolean is_needless(void *name, void *value, void *unused G_GNUC_UNUSED)
     static const char *const kept[] = {
         TOTAL_SECONDS,      TOTAL_TRANSACTIONS, TOTAL_LATENCY,      TOTAL_SERVER_CPU,
         TOTAL_LOAD_SECONDS, TOTAL_FAILED,       TOTAL_LOST_SAMPLES, NULL};
-    return *(const double *)value == 0 || !g_strv_contains(kept, name);
+    return !g_str_equal(name, TOTAL_METRIC) &&
+           (*(const double *)value == 0 || !g_strv_contains(kept, name));
 }
 
 static Span *span_of(const Round *round, Side side)

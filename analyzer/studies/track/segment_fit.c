@@ -36,7 +36,7 @@ static void add_points(SegmentFit *fit, CostCurves *costs, GArray *profiled)
         const PairRounds *pair = segment_pair(fit->index, fit->segment, commit);
         pair_rounds_add_losses(pair, &fit->quality);
         g_autoptr(Pairing) pairing = pair_rounds_pairing(pair);
-        if (pairing->count == 0)
+        if (pairing->count == 0 || verdict_metric_is_unseen(pairing))
             continue;
         fit->quantity = verdict_quantity(pairing);
         g_autoptr(Arena) scratch = arena_new();

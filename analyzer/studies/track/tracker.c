@@ -3,7 +3,10 @@
 #include "analyzer/studies/track/change_points.h"
 #include "analyzer/studies/track/commit_profile.h"
 #include "analyzer/studies/track/track.h"
+#include "model/observed/names.h"
 #include "model/slurm_options.h"
+
+#include <math.h>
 
 typedef struct {
     Arena *arena;
@@ -14,7 +17,7 @@ typedef struct {
 
     /* Worked out when first needed, and dropped when a commit gets another round. */
     Arena *fit_arena;            /* owns change_points and searches */
-    const GArray *change_points; /* FittedChangePoint */
+    const GArray *change_points; /* CandidateChangePoint */
     GPtrArray *searches;         /* CommitSearch; NULL until the checks are done */
 } Tracker;
 
@@ -88,6 +91,7 @@ static void ask_for_commits(Tracker *tracker, Arena *arena, GArray *requests, gu
             arena_printf(arena, "Measuring %s against %s (%u of %u)", pair->cells[NEW]->label,
                          pair->cells[BASE]->label, i + 1, queue->len);
         request.rounds_left += (request.rounds_left + request.sound_so_far) * (queue->len - i - 1);
+        request.seconds_left = NAN; /* builds take most of the time */
         g_array_append_val(requests, request);
     }
 }
@@ -100,7 +104,7 @@ static void ask_for_checks(Tracker *tracker, Arena *arena, GArray *requests)
         tracker->change_points =
             change_points_find(own, segment_fit_new(own, tracker->index, segment));
     }
-    foreach_item (const FittedChangePoint, point, tracker->change_points) {
+    foreach_item (const CandidateChangePoint, point, tracker->change_points) {
         const PairRounds *check = point->check;
         RoundRequest request = {0};
         if (!check ||
@@ -116,7 +120,7 @@ static void ask_for_searches(Tracker *tracker, Arena *arena, GArray *requests, g
 {
     if (!tracker->searches) {
         tracker->searches = arena_list(tracker->fit_arena);
-        foreach_item (const FittedChangePoint, point, tracker->change_points) {
+        foreach_item (const CandidateChangePoint, point, tracker->change_points) {
             CommitSearch *search = change_point_search(tracker->fit_arena, point);
             if (search)
                 g_ptr_array_add(tracker->searches, search);
@@ -151,6 +155,18 @@ static bool tracker_next(const Strategy *strategy, RoundRequest *request)
     return true;
 }
 
+static void keep_metric(const Spec *spec, Round *round)
+{
+    const Quantity *metric = quantity_as_metric(spec->metric);
+    foreach_ptr (CellRun, run, round->runs)
+        foreach_ptr (Span, span, run->spans) {
+            double value = quantity_value(metric, span,
+                                          &list_at(const Cell, spec->cells, run->cell)->workload);
+            if (isfinite(value))
+                span_add(span, TOTAL_METRIC, value);
+        }
+}
+
 /* A commit's rounds give up their profiles, and its last gets one flat profile of them all. */
 static void tracker_thin(const Strategy *strategy, Round *round)
 {
@@ -164,6 +180,8 @@ static void tracker_thin(const Strategy *strategy, Round *round)
         profile = commit_profile_new(strategy->observations->symbols);
         g_hash_table_insert(tracker->profiles, (void *)pair, profile);
     }
+    if (strategy->spec->metric)
+        keep_metric(strategy->spec, round);
     commit_profile_take_from(profile, round);
     if (!commit_is_done(pair))
         return;

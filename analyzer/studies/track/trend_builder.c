@@ -48,7 +48,7 @@ static int largest_first(const void *first, const void *second)
     return (a < b) - (a > b);
 }
 
-static ChangePoint describe(const TrendBuilder *builder, const FittedChangePoint *fitted)
+static ChangePoint describe(const TrendBuilder *builder, const CandidateChangePoint *fitted)
 {
     Arena *arena = builder->findings->arena;
     const SegmentFit *fit = builder->fit;
@@ -112,7 +112,7 @@ static ChangePoint narrow_to_cause(Arena *arena, const ChangePoint *wide, const 
 }
 
 /* Adds one change point, or one for each cause if a search has found several. */
-static void add_change_point(const TrendBuilder *builder, const FittedChangePoint *fitted,
+static void add_change_point(const TrendBuilder *builder, const CandidateChangePoint *fitted,
                              bool confirmed)
 {
     GArray *all = builder->trend->change_points;
@@ -137,7 +137,7 @@ static void add_change_point(const TrendBuilder *builder, const FittedChangePoin
     g_array_append_val(all, point);
 }
 
-static void warn_of_different_work(Findings *findings, const FittedChangePoint *fitted)
+static void warn_of_different_work(Findings *findings, const CandidateChangePoint *fitted)
 {
     g_autoptr(Arena) scratch = arena_new();
     g_autoptr(Pairing) pairing = change_point_pairing(fitted);
@@ -149,7 +149,7 @@ static void warn_of_different_work(Findings *findings, const FittedChangePoint *
         pairing->cells[BASE]->label, pairing->cells[NEW]->label, sentences);
 }
 
-static void note_moved_work(Findings *findings, const FittedChangePoint *fitted)
+static void note_moved_work(Findings *findings, const CandidateChangePoint *fitted)
 {
     g_autoptr(GString) names = g_string_new(NULL);
     foreach_item (const SignalJump, own, fitted->jumps)
@@ -210,7 +210,7 @@ static void add_cost_histories(const TrendBuilder *builder, const GPtrArray *not
         g_array_remove_range(costs, 0, costs->len - MOST_COST_HISTORIES);
 }
 
-static void add_clearest_cost(const FittedChangePoint *fitted, GPtrArray *notable)
+static void add_clearest_cost(const CandidateChangePoint *fitted, GPtrArray *notable)
 {
     foreach_item (const SignalJump, own, fitted->jumps)
         if (own->of->function) {
@@ -230,7 +230,7 @@ void trend_add_changes(const TrendBuilder *builder)
         add_drifts(builder, cost, notable);
 
     const GArray *change_points = change_points_find(builder->scratch, fit);
-    foreach_item (const FittedChangePoint, fitted, change_points) {
+    foreach_item (const CandidateChangePoint, fitted, change_points) {
         JumpStatus status = change_point_status(fitted);
         if (status == JUMP_REFUTED) {
             builder->trend->refuted++;

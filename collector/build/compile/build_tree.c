@@ -109,7 +109,8 @@ static bool update_and_compile(const BuildTree *build, const char *tree, const c
 bool build_tree_install(GitStore *trees, const char *tree, const Toolchain *toolchain,
                         const char *entry, BuildLog *log, GError **error)
 {
-    g_autoptr(CacheEntry) lock = cache_lock(trees->cache, BUILD_DIRECTORIES, "postgresql", error);
+    g_autoptr(LockedCacheEntry) lock =
+        cache_lock(trees->cache, BUILD_DIRECTORIES, "postgresql", error);
     if (!lock)
         return false;
     /* The compiler records the directory with its links resolved. */

@@ -189,7 +189,8 @@ static const char *compiler_override(const InstallInfo *installation)
 bool extension_install(GitStore *trees, const Extension *extension, const InstallInfo *installation,
                        const char *entry, BuildLog *log, GError **error)
 {
-    g_autoptr(CacheEntry) scratch = cache_lock(trees->cache, BUILD_DIRECTORIES, "extension", error);
+    g_autoptr(LockedCacheEntry) scratch =
+        cache_lock(trees->cache, BUILD_DIRECTORIES, "extension", error);
     if (!scratch || !cache_entry_begin(scratch, error) ||
         !git_store_export(trees, extension->tree, scratch->draft, error))
         return false;

@@ -5,7 +5,7 @@
 #include "collector/build/paths.h"
 #include "model/util/key.h"
 
-typedef struct {
+struct PaddedInstall {
     Guardian *guardian;
     Arena *arena;
     const Install *install;
@@ -13,7 +13,8 @@ typedef struct {
     const char *directory; /* which mirrors the entry */
     guint32 seed;
     GPtrArray *libraries; /* installed paths of the libraries in the kit */
-} PaddedInstall;
+    GPtrArray *linkers;   /* Child */
+};
 
 static const char *in_mirror(const PaddedInstall *layout, const char *original)
 {
@@ -95,6 +96,17 @@ static void prefer_lld(GPtrArray *words)
         list_add_all(words, ARGV("-fuse-ld=lld", "-Wl,-z,keep-text-section-prefix"));
 }
 
+static bool start_linker(const PaddedInstall *layout, const LinkCommand *command,
+                         const char *original, GError **error)
+{
+    Launch link = link_command_launch(layout->arena, command, in_mirror(layout, original));
+    Child *linker = child_start(layout->guardian, &link, error);
+    if (linker)
+        g_ptr_array_add(layout->linkers,
+                        arena_keep(layout->arena, linker, (GDestroyNotify)child_free));
+    return linker != NULL;
+}
+
 static bool link_server(const PaddedInstall *layout, GError **error)
 {
     const char *original = layout->install->server;
@@ -106,28 +118,18 @@ static bool link_server(const PaddedInstall *layout, GError **error)
     if (!padded_command(layout, original, &command, error))
         return false;
     prefer_lld(command.words);
-    Launch link = link_command_launch(layout->arena, &command, program);
-    return child_run(layout->guardian, &link, error);
+    return start_linker(layout, &command, original, error);
 }
 
-/* The libraries are linked while the server is, so that they add little to a round. */
-static bool link_all(const PaddedInstall *layout, GError **error)
+static bool link_libraries(const PaddedInstall *layout, GError **error)
 {
-    g_autoptr(GPtrArray) linkers = g_ptr_array_new_with_free_func((GDestroyNotify)child_free);
     foreach_ptr (const char, original, layout->libraries) {
         LinkCommand command;
-        if (!padded_command(layout, original, &command, error))
+        if (!padded_command(layout, original, &command, error) ||
+            !start_linker(layout, &command, original, error))
             return false;
-        Launch link = link_command_launch(layout->arena, &command, in_mirror(layout, original));
-        Child *linker = child_start(layout->guardian, &link, error);
-        if (!linker)
-            return false;
-        g_ptr_array_add(linkers, linker);
     }
-    bool linked = link_server(layout, error);
-    for (guint i = 0; linked && i < linkers->len; i++)
-        linked = child_wait(linkers->pdata[i], error);
-    return linked;
+    return true;
 }
 
 static bool list_libraries(const PaddedInstall *layout, GError **error)
@@ -144,26 +146,51 @@ static bool list_libraries(const PaddedInstall *layout, GError **error)
     return true;
 }
 
-char *layout_link(const Cache *cache, const Install *install, guint32 seed, const char *directory,
-                  GError **error)
+static bool explain(GError **error)
 {
-    g_autoptr(Arena) arena = arena_new();
-    PaddedInstall layout = {.guardian = cache->guardian,
-                            .arena = arena,
-                            .install = install,
-                            .entry =
-                                arena_keep(arena, g_path_get_dirname(install->link_kit), g_free),
-                            .directory = directory,
-                            .seed = seed,
-                            .libraries = arena_list(arena)};
-    if (list_libraries(&layout, error) &&
-        run(&layout,
-            ARGV("mkdir", "-p", in_mirror(&layout, install->bindir),
-                 in_mirror(&layout, install->pkglibdir)),
-            error) &&
-        mirror(&layout, layout.entry, error) && link_all(&layout, error))
-        return g_strdup(in_mirror(&layout, install->server));
     g_prefix_error(error, "could not link the server anew: ");
-    with_hint(error, "--layouts fixed runs it as it was built.");
-    return NULL;
+    return with_hint(error, "--layouts fixed runs it as it was built.");
+}
+
+PaddedInstall *layout_begin(const Cache *cache, const Install *install, guint32 seed,
+                            const char *directory, GError **error)
+{
+    Arena *arena = arena_new();
+    g_autoptr(PaddedInstall) layout = arena_make(arena, PaddedInstall);
+    *layout =
+        (PaddedInstall){.guardian = cache->guardian,
+                        .arena = arena,
+                        .install = install,
+                        .entry = arena_keep(arena, g_path_get_dirname(install->link_kit), g_free),
+                        .directory = directory,
+                        .seed = seed,
+                        .libraries = arena_list(arena),
+                        .linkers = arena_list(arena)};
+    bool begun = list_libraries(layout, error) &&
+                 run(layout,
+                     ARGV("mkdir", "-p", in_mirror(layout, install->bindir),
+                          in_mirror(layout, install->pkglibdir)),
+                     error) &&
+                 mirror(layout, layout->entry, error) && link_server(layout, error) &&
+                 link_libraries(layout, error);
+    return begun || explain(error) ? g_steal_pointer(&layout) : NULL;
+}
+
+const char *layout_server(const PaddedInstall *layout)
+{
+    return in_mirror(layout, layout->install->server);
+}
+
+bool layout_await(const PaddedInstall *layout, GError **error)
+{
+    foreach_ptr (Child, linker, layout->linkers)
+        if (!child_wait(linker, error))
+            return explain(error);
+    return true;
+}
+
+void layout_free(PaddedInstall *layout)
+{
+    if (layout)
+        arena_free(layout->arena);
 }

@@ -3,6 +3,7 @@
 
 #include "collector/build/child_io.h"
 #include "model/util/encoding.h"
+#include "model/util/regex.h"
 
 #include <string.h>
 
@@ -62,12 +63,9 @@ static bool read_message(const GPtrArray *lines, guint *at, GString *text, GErro
 /* The first group of the first match, or the whole match, or NULL. */
 static const char *find(Arena *arena, const GString *text, const char *pattern)
 {
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match(regex, text->str, 0, &match))
-        return NULL;
-    int group = g_match_info_get_match_count(match) > 1 ? 1 : 0;
-    return arena_keep(arena, g_match_info_fetch(match, group), g_free);
+    g_auto(GStrv) groups =
+        regex_groups(regex_new(arena, arena_printf(arena, "(?m)%s", pattern)), text->str);
+    return groups ? arena_string(arena, groups[groups[1] ? 1 : 0]) : NULL;
 }
 
 /* git would silently accept these faults, and we would build something other than was meant. */

@@ -84,7 +84,7 @@ const char *patches_apply(GitStore *trees, const char *tree, const GPtrArray *pa
     if (patches->len == 0)
         return tree;
     PatchTarget target = {.trees = trees, .tree = tree};
-    g_autoptr(CacheEntry) lock = git_store_lock_index(trees, "patches", &target.git, error);
+    g_autoptr(LockedCacheEntry) lock = git_store_lock_index(trees, "patches", &target.git, error);
     if (!lock || !git_run(&target.git, ARGV("read-tree", tree), NULL, error))
         return NULL;
     foreach_ptr (const Blob, patch, patches)

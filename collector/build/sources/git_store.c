@@ -11,7 +11,7 @@
 
 static bool create_store(GitStore *trees, GError **error)
 {
-    g_autoptr(CacheEntry) entry = cache_lock(trees->cache, "trees", "git", error);
+    g_autoptr(LockedCacheEntry) entry = cache_lock(trees->cache, "trees", "git", error);
     if (!entry || cache_entry_exists(entry))
         return entry != NULL;
 
@@ -49,9 +49,9 @@ void git_store_free(GitStore *trees)
         arena_free(trees->arena);
 }
 
-CacheEntry *git_store_lock_index(GitStore *trees, const char *name, Git *git, GError **error)
+LockedCacheEntry *git_store_lock_index(GitStore *trees, const char *name, Git *git, GError **error)
 {
-    CacheEntry *entry = cache_lock(trees->cache, "trees", name, error);
+    LockedCacheEntry *entry = cache_lock(trees->cache, "trees", name, error);
     if (!entry)
         return NULL;
     *git = trees->git;
@@ -193,7 +193,7 @@ const char *git_store_of_changes(GitStore *trees, const GPtrArray *changes, GErr
         g_string_append_c(entries, '\0');
     }
     Git git;
-    g_autoptr(CacheEntry) lock = git_store_lock_index(trees, "changes", &git, error);
+    g_autoptr(LockedCacheEntry) lock = git_store_lock_index(trees, "changes", &git, error);
     bool listed = lock && git_run(&git, ARGV("read-tree", "--empty"), NULL, error) &&
                   git_run(&git, ARGV("update-index", "-z", "--index-info"), entries, error);
     return listed ? git_store_write(trees, &git, error) : NULL;

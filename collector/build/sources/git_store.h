@@ -15,7 +15,7 @@ void git_store_free(GitStore *trees);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GitStore, git_store_free)
 
 /* Sets `git` to use the index of that name, which is ours until the entry is unlocked. */
-CacheEntry *git_store_lock_index(GitStore *trees, const char *name, Git *git, GError **error);
+LockedCacheEntry *git_store_lock_index(GitStore *trees, const char *name, Git *git, GError **error);
 
 /* Makes a tree of what that index holds. */
 const char *git_store_write(GitStore *trees, const Git *git, GError **error);

@@ -147,7 +147,7 @@ static const char *snapshot(GitStore *trees, const char *top, const char *index,
         return NULL;
 
     Git git;
-    g_autoptr(CacheEntry) lock = git_store_lock_index(trees, index, &git, error);
+    g_autoptr(LockedCacheEntry) lock = git_store_lock_index(trees, index, &git, error);
     git.work_tree = top;
     return lock && update_index(arena, &git, files, error) ? git_store_write(trees, &git, error)
                                                            : NULL;
@@ -215,7 +215,7 @@ static char *unpacked_top(const char *place)
 
 static const char *unpack(GitStore *trees, const char *path, Descriptor tarball, GError **error)
 {
-    g_autoptr(CacheEntry) entry = cache_lock(trees->cache, "trees", "unpacked", error);
+    g_autoptr(LockedCacheEntry) entry = cache_lock(trees->cache, "trees", "unpacked", error);
     if (!entry || !cache_entry_begin(entry, error))
         return NULL;
     g_message("Unpacking %s", path);

@@ -57,8 +57,7 @@ static bool check_complete(Stream *stream, int file)
 
 static void fail_for_perf(Stream *stream, const GError *cause, int errors)
 {
-    g_autoptr(GString) said = descriptor_contents(errors);
-    g_autofree char *last = text_last_lines(said->str, DETAIL_LINES);
+    g_autofree char *last = descriptor_last_lines(errors, DETAIL_LINES);
     stream_fail(stream, "%s%s%s", cause->message, *last ? ": " : "", last);
     stream_hint(stream, ELSEWHERE);
 }

@@ -6,7 +6,7 @@
 
 /* ADDRESS SYMBOL+OFFSET (OBJECT) */
 typedef struct {
-    guint64 address; /* the bytes of its last digits, which serve only to compare addresses */
+    guint64 address; /* its last digits as characters, not as a number: only for comparing */
     Chars symbol;
     Chars object; /* with no text if it was not printed */
     bool inlined; /* printed in place of the object */

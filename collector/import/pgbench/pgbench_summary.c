@@ -98,9 +98,9 @@ bool summary_accepts(SummaryField field, const char *value)
     const char *end;
     double number =
         fields[field].kind == VALUE_COUNT ? parse_count(value, &end) : pasted_decimal(value, &end);
-    bool goes_on = *end && strchr("., ", *end) && g_ascii_isdigit(end[1]);
+    bool growth_persists = *end && strchr("., ", *end) && g_ascii_isdigit(end[1]);
     bool has_unit = *end == 's' || g_str_has_prefix(end, "ms");
-    return !isnan(number) && !goes_on && (!g_ascii_isalpha(*end) || has_unit);
+    return !isnan(number) && !growth_persists && (!g_ascii_isalpha(*end) || has_unit);
 }
 
 static char *script_name(const char *printed)

@@ -15,7 +15,7 @@ static const char query[] =
 enum { COLUMN_PID, COLUMN_HIDDEN, COLUMN_EVENT };
 
 typedef struct {
-    gint64 interval_kind;
+    gint64 looks;
     bool partial;       /* some sessions were hidden from our role */
     GHashTable *counts; /* event -> the times that a backend was seen in it */
     GArray *at_work;    /* pid_t of the backends in the last look, as the server numbers them */
@@ -34,7 +34,7 @@ static bool begin(Probe *probe, GError **error G_GNUC_UNUSED)
 static void look(ActivitySamples *activity, Session *session)
 {
     g_autoptr(PGresult) seen = session_ask(session, query);
-    activity->interval_kind += seen != NULL;
+    activity->looks += seen != NULL;
     g_array_set_size(activity->at_work, 0);
     for (int row = 0; row < PQntuples(seen); row++) {
         activity->partial |= g_str_equal(PQgetvalue(seen, row, COLUMN_HIDDEN), "t");
@@ -78,8 +78,7 @@ static bool finish(const Probe *probe, GError **error G_GNUC_UNUSED)
     for (void *event, *value; g_hash_table_iter_next(&iterator, &event, &value);) {
         double count = (double)GPOINTER_TO_SIZE(value);
         span_add_wait(span, event,
-                      count * span_value(span, TOTAL_SECONDS) / (double)activity->interval_kind,
-                      count);
+                      count * span_value(span, TOTAL_SECONDS) / (double)activity->looks, count);
     }
     if (activity->partial)
         dict_set(probe->target->round->facts, PREFIX_UNSEEN "waits",

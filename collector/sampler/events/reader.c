@@ -16,10 +16,25 @@ static void keep_record(void *context, const void *bytes, size_t size)
         backlog_add(reader->backlog, &record);
 }
 
+static void keep_fault(void *context, const void *bytes, size_t size)
+{
+    const RingReader *reader = context;
+    PerfRecord record;
+    if (!record_parse(bytes, size, &record) || record.kind != RECORD_SAMPLE ||
+        record.pid == reader->ourselves)
+        return;
+    record.kind = RECORD_FAULT;
+    record.address = record.amount;
+    record.amount = FAULTS_PER_SAMPLE;
+    backlog_add(reader->backlog, &record);
+}
+
 static void collect(RingReader *reader)
 {
     event_drain(reader->rings->tracking, keep_record, reader);
     event_drain(reader->rings->sampling, keep_record, reader);
+    if (reader->rings->faults)
+        event_drain(reader->rings->faults, keep_fault, reader);
     backlog_sort(reader->backlog);
 }
 

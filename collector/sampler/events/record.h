@@ -8,13 +8,17 @@
 
 /* The layouts that record_parse() expects. Both kinds of event also set sample_id_all. */
 #define TRACKING_FIELDS (PERF_SAMPLE_TID | PERF_SAMPLE_TIME)
-#define SAMPLE_FIELDS                                                                              \
-    (TRACKING_FIELDS | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER |        \
-     PERF_SAMPLE_STACK_USER)
+#define STACK_FIELDS (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER)
+#define SAMPLE_FIELDS (TRACKING_FIELDS | PERF_SAMPLE_PERIOD | STACK_FIELDS)
+/* The address takes the period's place. With that field, Linux would sample every fault. */
+#define FAULT_FIELDS (TRACKING_FIELDS | PERF_SAMPLE_ADDR | STACK_FIELDS)
+
+enum { FAULTS_PER_SAMPLE = 11 }; /* a prime, so that no pattern of faults keeps step with it */
 
 typedef enum {
     RECORD_SAMPLE,
     RECORD_BLOCKED, /* a sample that we took ourselves, of a sleeping process */
+    RECORD_FAULT,   /* a sample from the ring of page faults */
     RECORD_FORK,    /* a new thread, if `parent` equals `pid` */
     RECORD_EXEC,
     RECORD_EXIT, /* the end of one thread */
@@ -32,8 +36,9 @@ typedef struct {
     RecordKind kind;
     pid_t pid;
     pid_t parent;
-    guint64 time;   /* nanoseconds of CLOCK_MONOTONIC */
-    guint64 amount; /* a sample's weight, or the number of records lost */
+    guint64 time;    /* nanoseconds of CLOCK_MONOTONIC */
+    guint64 amount;  /* a sample's weight, or the number of records lost */
+    guint64 address; /* that a page fault was for */
 
     Registers registers;    /* as they were in user mode */
     ByteRange stack;        /* from the stack pointer up */

@@ -15,6 +15,9 @@ enum {
     SMALLEST_RING = 128 * KIB,
     LARGEST_RING = 16 * MIB,
     ALL_RINGS = 64 * MIB,
+    /* Only the few frames nearest to the allocator matter. */
+    FAULT_STACK_BYTES = 4 * KIB,
+    LARGEST_FAULT_RING = 4 * MIB,
     LONGEST_DRAIN_INTERVAL_US = 50000,
 };
 
@@ -62,6 +65,23 @@ static PerfEvent *open_tracking(const SamplingConfig *config, EventScope scope)
     return event ? event : event_open(attributes, scope);
 }
 
+/* They get what locked memory the other rings have left. */
+static PerfEvent *open_faults(const SamplingConfig *config, EventScope scope, size_t ring_bytes)
+{
+    struct perf_event_attr attributes = sampling_attributes(config, FAULT_STACK_BYTES);
+    attributes.type = PERF_TYPE_SOFTWARE;
+    attributes.config = PERF_COUNT_SW_PAGE_FAULTS;
+    attributes.sample_period = FAULTS_PER_SAMPLE;
+    attributes.sample_type = FAULT_FIELDS;
+    attributes.exclude_callchain_kernel = true;
+    for (size_t size = MIN(ring_bytes, LARGEST_FAULT_RING); size >= SMALLEST_RING / 2; size /= 2) {
+        g_autoptr(PerfEvent) event = event_open(attributes, scope);
+        if (!event || event_map(event, size))
+            return g_steal_pointer(&event);
+    }
+    return NULL;
+}
+
 bool sampling_is_permitted(const SamplingConfig *config)
 {
     pid_t ourselves = 0;
@@ -76,6 +96,7 @@ static void close_events(RingBuffers *rings)
 {
     g_clear_pointer(&rings->sampling, event_free);
     g_clear_pointer(&rings->tracking, event_free);
+    g_clear_pointer(&rings->faults, event_free);
 }
 
 static bool open_events(RingBuffers *rings, const SamplingConfig *config, EventScope scope,
@@ -109,8 +130,10 @@ RingBuffers *rings_new(const SamplingConfig *config, const pid_t *roots, guint r
             return NULL;
         }
         if (event_map(rings.sampling, size) &&
-            event_map(rings.tracking, CLAMP(size / 16, SMALLEST_RING / 2, SCARCE_RING / 2)))
+            event_map(rings.tracking, CLAMP(size / 16, SMALLEST_RING / 2, SCARCE_RING / 2))) {
+            rings.faults = config->faults ? open_faults(config, scope, size) : NULL;
             return g_memdup2(&rings, sizeof rings);
+        }
         close_events(&rings);
     }
     fail(error, "could not lock enough memory for samples");

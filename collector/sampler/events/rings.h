@@ -1,4 +1,4 @@
-/* The two perf events of a recording, and the rings that the kernel writes their records to. */
+/* The perf events of a recording, and the rings that the kernel writes their records to. */
 #pragma once
 
 #include "collector/sampler/events/event.h"
@@ -12,6 +12,7 @@ typedef struct {
     bool cpu_wide;
     bool kernel;
     bool cycles;
+    bool faults; /* page faults are wanted too */
 } SamplingConfig;
 
 /* Whether the kernel accepts such an event; if not, errno says why. */
@@ -21,10 +22,11 @@ typedef struct {
     /* Each event has its own rings, so a flood of samples cannot crowd out a fork or a map. */
     PerfEvent *sampling;
     PerfEvent *tracking;      /* forks, execs, exits and maps */
+    PerfEvent *faults;        /* NULL unless they are wanted, and there was room for their rings */
     gint64 drain_interval_us; /* how long the rings may be left alone with no risk of filling */
 } RingBuffers;
 
-/* Opens both events for these roots and their later descendants. Sampling starts switched off. */
+/* Opens the events for these roots and their later descendants. Sampling starts switched off. */
 RingBuffers *rings_new(const SamplingConfig *config, const pid_t *roots, guint root_count,
                        GError **error);
 void rings_free(RingBuffers *rings);

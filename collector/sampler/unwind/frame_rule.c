@@ -121,7 +121,7 @@ static bool recover(RuleBuilder *builder, Dwarf_Frame *frame, int number, Operan
  * Any register but the return address is taken to be unchanged unless the table says where it went.
  * libdw's defaults are not enough: on x86-64 they call %rbx undefined, though callees preserve it.
  */
-static FrameKind read_table(RuleBuilder *builder, Dwarf_Frame *frame, Operand *results)
+static UnwindKind read_table(RuleBuilder *builder, Dwarf_Frame *frame, Operand *results)
 {
     bool is_signal = false;
     int return_address = dwarf_frame_info(frame, NULL, NULL, &is_signal);
@@ -141,7 +141,7 @@ static FrameKind read_table(RuleBuilder *builder, Dwarf_Frame *frame, Operand *r
 }
 
 /* lld writes no unwind entries for its stubs, which leave the stack as the call left it. */
-static FrameKind assume_stub(RuleBuilder *builder, Operand *results)
+static UnwindKind assume_stub(RuleBuilder *builder, Operand *results)
 {
     for (int number = 0; number < REGISTER_IP; number++)
         results[number] = in_register(builder, number);

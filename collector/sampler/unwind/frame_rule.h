@@ -11,9 +11,9 @@
 typedef enum {
     FRAME_OPAQUE,    /* there is no unwind information */
     FRAME_OUTERMOST, /* it has no caller */
-    FRAME_CALLED,
-    FRAME_SIGNAL, /* its "caller" was interrupted, so the address there is no return address */
-} FrameKind;
+    FRAME_CALLED,    /* by an ordinary call */
+    FRAME_SIGNAL,    /* its "caller" was interrupted, so the address there is no return address */
+} UnwindKind;
 
 /*
  * A value as a term plus a constant. A term is a register or, from REGISTER_COUNT on, the outcome
@@ -25,7 +25,7 @@ typedef struct {
 } Operand;
 
 typedef struct {
-    FrameKind kind;
+    UnwindKind kind;
     guint64 function_start; /* by its unwind entry; 0 if it has none */
     Operand results[REGISTER_COUNT];
     int load_count;

@@ -44,7 +44,7 @@ const Template *template_prepare(const Cache *cache, Arena *arena, const Install
     if (cell->workload.data.command)
         return template_load_anew(cache, arena, install, cell, 0, error);
     g_autofree char *key = template_key(install, cell);
-    g_autoptr(CacheEntry) entry = cache_lock(cache, "templates", key, error);
+    g_autoptr(LockedCacheEntry) entry = cache_lock(cache, "templates", key, error);
     if (!entry)
         return NULL;
     if (cache_entry_exists(entry))

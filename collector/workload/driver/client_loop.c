@@ -88,15 +88,15 @@ static gint64 next_arrival(ClientLoop *loop)
 static bool draw(ClientLoop *loop, gint64 now_ns, TransactionRequest *request)
 {
     SharedSlice *shared = loop->shared;
-    bool paced = loop->target->workload->rate > 0 && !shared->caught;
     *request = (TransactionRequest){
-        .scheduled_ns = paced ? next_arrival(loop) : now_ns,
+        .scheduled_ns = shared->paced ? next_arrival(loop) : now_ns,
         .deadline_ns = shared->deadline_ns == NEVER ? now_ns + RETRY_NS : shared->deadline_ns,
         .latencies = shared->timed ? loop->latencies : NULL,
         .inspection = shared->inspection,
         .caught = shared->caught,
     };
-    if (*shared->abandoned || MAX(now_ns, request->scheduled_ns) >= shared->deadline_ns)
+    bool is_late = MAX(now_ns, request->scheduled_ns) >= shared->deadline_ns;
+    if (*shared->abandoned || (is_late && shared->next_ticket >= shared->first_optional_ticket))
         return false;
     request->ticket = atomic_fetch_add_explicit(&shared->next_ticket, 1, memory_order_relaxed);
     return request->ticket < shared->end_ticket;
@@ -194,7 +194,7 @@ bool client_loop_run(ClientLoop *loop, SharedSlice *shared, ClientLoopOutcome *o
     loop->shared = shared;
     loop->outcome = (ClientLoopOutcome){.cpu_ns = -clock_read(CLOCK_THREAD_CPUTIME_ID)};
     loop->next_arrival_ns = loop->progress_ns = shared->start_ns;
-    latencies_continue(loop->latencies, shared->start_ns, shared->timed_seconds);
+    latencies_continue(loop->latencies, shared->start_ns, shared->timed_seconds, shared->sampled);
     set_alarm(loop, shared->start_ns + HEARTBEAT_NS);
 
     bool sound = true;
@@ -222,7 +222,7 @@ bool client_loop_execute(ClientLoop *loop, const char *sql, GError **error)
     return true;
 }
 
-const Latencies *client_loop_latencies(const ClientLoop *loop)
+Latencies *client_loop_latencies(const ClientLoop *loop)
 {
     return loop->latencies;
 }

@@ -10,14 +10,17 @@
 typedef struct {
     atomic_uint_fast64_t next_ticket;
     guint64 end_ticket;
+    guint64 first_optional_ticket; /* those before it are drawn even after the deadline */
     gint64 start_ns;
     gint64 deadline_ns;
     atomic_bool *abandoned; /* once set, not even the transactions under way are finished */
 
+    bool paced;
     bool timed;
+    bool sampled;
     double timed_seconds;   /* the length of the timed slices before this one */
     Inspection *inspection; /* NULL unless plans and rows are being taken */
-    CaughtErrors *caught;   /* NULL except in an inspection, which takes one client and no pacing */
+    CaughtErrors *caught;   /* NULL except in an inspection, which takes one client */
 } SharedSlice;
 
 /* One loop's part of a slice. */
@@ -43,4 +46,4 @@ bool client_loop_run(ClientLoop *loop, SharedSlice *shared, ClientLoopOutcome *o
 /* Has each client in turn run this SQL. */
 bool client_loop_execute(ClientLoop *loop, const char *sql, GError **error);
 
-const Latencies *client_loop_latencies(const ClientLoop *loop);
+Latencies *client_loop_latencies(const ClientLoop *loop);

@@ -89,7 +89,7 @@ static SliceOutcome sum_up(const Driver *driver, const SharedSlice *shared)
 {
     SliceOutcome sum = {0};
     /* At a fixed rate, the quiet after the last arrival is part of the slice. */
-    bool paced = driver->target.workload->rate > 0 && shared->deadline_ns != NEVER;
+    bool paced = shared->paced && shared->deadline_ns != NEVER;
     gint64 finished_ns = paced ? shared->deadline_ns : shared->start_ns;
     gint64 busy_ns = 0;
     for (int i = 0; i < driver->threads; i++) {
@@ -112,10 +112,13 @@ bool driver_run(Driver *driver, Slice slice, SliceOutcome *outcome, GError **err
     SharedSlice shared = {
         .next_ticket = driver->next_ticket,
         .end_ticket = slice.quota > 0 ? driver->next_ticket + slice.quota : G_MAXUINT64,
+        .first_optional_ticket = driver->next_ticket + slice.least,
         .start_ns = now_ns,
         .deadline_ns = slice.seconds > 0 ? now_ns + llround(slice.seconds * 1e9) : NEVER,
         .abandoned = &driver->abandoned,
+        .paced = driver->target.workload->rate > 0 && !slice.unpaced,
         .timed = slice.timed,
+        .sampled = slice.sampled,
         .timed_seconds = driver->timed_seconds,
     };
     driver->shared = &shared;
@@ -151,11 +154,12 @@ void driver_abandon(Driver *driver)
     driver->abandoned = true;
 }
 
-void driver_report(const Driver *driver, Span *span)
+void driver_report(Driver *driver, Span *span)
 {
     for (int i = 0; i < driver->threads; i++)
         latencies_report(client_loop_latencies(driver->workers[i].loop), driver->timed_seconds,
                          span);
+    driver->timed_seconds = 0;
 }
 
 /* The first ticket that draws each script. A rare one may not be found. */

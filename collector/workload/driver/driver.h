@@ -23,8 +23,8 @@ bool driver_execute(Driver *driver, const char *sql, SliceOutcome *outcome, GErr
 /* From any thread: makes driver_run return soon, and for good. */
 void driver_abandon(Driver *driver);
 
-/* Adds the latencies of the timed slices. */
-void driver_report(const Driver *driver, Span *span);
+/* Adds the latencies of the slices that were timed since the last report. */
+void driver_report(Driver *driver, Span *span);
 
 typedef struct {
     SliceOutcome load;

@@ -59,8 +59,8 @@ static GVariant *serve_new(DriverHost *host, GVariant *arguments, GError **error
 
 static GVariant *serve_report(const DriverHost *host)
 {
-    g_autoptr(Round) round = round_new(0, NULL);
-    Span *span = round_add_span(round, round_add_run(round, 0, NULL), 0);
+    g_autoptr(Arena) arena = arena_new();
+    Span *span = span_new(arena, 0);
     driver_report(host->driver, span);
     return span_pack(span);
 }

@@ -28,7 +28,9 @@ struct Latencies {
     GArray *scripts; /* scripts, statements and ticks hold LatencySum */
     GArray *statements;
     GArray *ticks;
+    bool sampled; /* the present slice is */
     gint64 histogram[HISTOGRAM_BUCKETS];
+    gint64 unsampled_histogram[HISTOGRAM_BUCKETS];
 };
 
 Latencies *latencies_new(Arena *arena, const Program *program, double tick_seconds)
@@ -42,8 +44,9 @@ Latencies *latencies_new(Arena *arena, const Program *program, double tick_secon
     return latencies;
 }
 
-void latencies_continue(Latencies *latencies, gint64 start_ns, double timed_seconds)
+void latencies_continue(Latencies *latencies, gint64 start_ns, double timed_seconds, bool sampled)
 {
+    latencies->sampled = sampled;
     latencies->origin_ns = start_ns - llround(timed_seconds * NS_PER_SECOND);
 }
 
@@ -69,6 +72,7 @@ void latencies_add_transaction(Latencies *latencies, const Transaction *transact
     latencies->latency_ns += ns;
     latencies->longest_ns = MAX(latencies->longest_ns, ns);
     latencies->histogram[histogram_bucket(ns)]++;
+    latencies->unsampled_histogram[histogram_bucket(ns)] += !latencies->sampled;
     count(latencies->scripts, transaction->script, ns);
     count(latencies->ticks, (transaction->ended_ns - latencies->origin_ns) / latencies->tick_ns,
           ns);
@@ -142,22 +146,31 @@ static void report_ticks(const Latencies *latencies, double timed_seconds, Span 
     }
 }
 
-void latencies_report(const Latencies *latencies, double timed_seconds, Span *span)
+static void report_histogram(const gint64 *counts, const char *name, Span *span)
+{
+    double *histogram = series_of_length(span, name, HISTOGRAM_BUCKETS);
+    for (guint i = 0; i < HISTOGRAM_BUCKETS; i++)
+        histogram[i] += counts[i];
+}
+
+void latencies_report(Latencies *latencies, double timed_seconds, Span *span)
 {
     span_add(span, TOTAL_LATENCY, latencies->latency_ns / 1e9);
     span_add(span, TOTAL_THINK, latencies->think_ns / 1e9);
     span_add(span, TOTAL_RETRIED, latencies->retried);
     span_add(span, TOTAL_SKIPPED, latencies->skipped);
     span_add(span, TOTAL_LATE, latencies->late);
-    double longest = span_value_or_zero(span, TOTAL_LATENCY_MAX);
-    span_add(span, TOTAL_LATENCY_MAX, MAX(0, latencies->longest_ns / 1e9 - longest));
-
-    double *histogram = series_of_length(span, SERIES_LATENCY, HISTOGRAM_BUCKETS);
-    for (guint i = 0; i < HISTOGRAM_BUCKETS; i++)
-        histogram[i] += latencies->histogram[i];
+    span_raise(span, TOTAL_LATENCY_MAX, latencies->longest_ns / 1e9);
+    report_histogram(latencies->histogram, SERIES_LATENCY, span);
+    report_histogram(latencies->unsampled_histogram, SERIES_UNSAMPLED_LATENCY, span);
     report_ticks(latencies, timed_seconds, span);
-    if (!latencies->program)
-        return;
-    span_add(span, TOTAL_ROWS_DELIVERED, latencies->rows);
-    report_program(latencies, span);
+    if (latencies->program) {
+        span_add(span, TOTAL_ROWS_DELIVERED, latencies->rows);
+        report_program(latencies, span);
+    }
+    *latencies = (Latencies){.program = latencies->program,
+                             .tick_ns = latencies->tick_ns,
+                             .scripts = g_array_set_size(latencies->scripts, 0),
+                             .statements = g_array_set_size(latencies->statements, 0),
+                             .ticks = g_array_set_size(latencies->ticks, 0)};
 }

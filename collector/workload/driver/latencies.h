@@ -23,13 +23,13 @@ typedef struct Latencies Latencies;
 Latencies *latencies_new(Arena *arena, const Program *program, double tick_seconds);
 
 /* Slices are laid end to end: one that starts at `start_ns` continues from `timed_seconds`. */
-void latencies_continue(Latencies *latencies, gint64 start_ns, double timed_seconds);
+void latencies_continue(Latencies *latencies, gint64 start_ns, double timed_seconds, bool sampled);
 
 void latencies_add_transaction(Latencies *latencies, const Transaction *transaction);
 void latencies_add_statement(Latencies *latencies, const Statement *statement, gint64 ns);
 
-/* Adds to the span, which may hold other threads' tallies already. */
-void latencies_report(const Latencies *latencies, double timed_seconds, Span *span);
+/* Adds to the span, which may hold other threads' tallies already, and starts anew. */
+void latencies_report(Latencies *latencies, double timed_seconds, Span *span);
 
 /* FILE:LINE and the statement's first words. The caller frees it. */
 char *statement_label(const Program *program, const Statement *statement);

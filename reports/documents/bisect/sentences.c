@@ -11,7 +11,9 @@ const char *signal_phrase(Arena *arena, const Bisection *bisection)
     if (!signal)
         return "the signal";
     if (signal->names->len == 0)
-        return g_str_equal(signal->kind, "cpu") ? "CPU time" : signal->kind;
+        return quantity_row(signal->kind) && quantity_row(signal->kind)->family != FAMILY_SPEED
+                   ? quantity_row(signal->kind)->label
+                   : signal->kind;
     const char *names = wording_names(arena, signal->names);
     if (g_str_equal(signal->kind, "functions"))
         return arena_printf(arena, "the %s cost of %s", signal->self_only ? "own" : "total", names);
@@ -20,11 +22,17 @@ const char *signal_phrase(Arena *arena, const Bisection *bisection)
     return g_str_equal(signal->kind, "counter") ? names : arena_printf(arena, "%s latency", names);
 }
 
+static bool is_per_transaction(const BisectSignal *signal)
+{
+    return g_str_equal(signal->unit, "us") || g_str_equal(signal->unit, "bytes");
+}
+
 const char *signal_unit(Arena *arena, const Bisection *bisection)
 {
     const char *unit = bisection->signal->unit;
-    return g_str_equal(unit, "us") ? wording_cost_unit(arena, bisection->ends, time_unit_for(1))
-                                   : unit;
+    return is_per_transaction(bisection->signal)
+               ? wording_cost_unit(arena, bisection->ends, (DisplayUnit){unit, 1})
+               : unit;
 }
 
 const char *signal_figure(Arena *arena, const Bisection *bisection, Estimate change)
@@ -36,7 +44,7 @@ const char *signal_figure(Arena *arena, const Bisection *bisection, Estimate cha
 static const char *signal_amount(Arena *arena, const Bisection *bisection, Estimate change)
 {
     const char *figure = signal_figure(arena, bisection, change);
-    return g_str_equal(bisection->signal->unit, "us")
+    return is_per_transaction(bisection->signal)
                ? arena_printf(arena, "%s %s", figure, signal_unit(arena, bisection))
                : figure;
 }

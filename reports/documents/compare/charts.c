@@ -6,10 +6,10 @@
 static void add_rounds(Document *document, const Comparison *comparison)
 {
     const Quantity *metric = comparison->metric.quantity;
-    Block *block =
-        document_add_chart(document, comparison->method.unpaired ? "Each run" : "Each round's pair",
-                           comparison->method.unpaired ? "run" : "round",
-                           g_str_equal(metric->unit, "1/s") ? metric->name : metric->unit);
+    Block *block = document_add_chart(
+        document, comparison->method.unpaired ? "Each run" : "Each round's pair",
+        comparison->method.unpaired ? "run" : "round",
+        g_str_equal(metric->unit, "1/s") || !*metric->unit ? metric->name : metric->unit);
     block->chart->is_narrow = block->chart->whole_x = true;
     block->caption =
         comparison->method.unpaired
@@ -52,7 +52,7 @@ static void add_markers(Chart *chart, const GArray *times, const char *text, Mar
 }
 
 /* Adds a side's series, still without points, and marks what its server did meanwhile. */
-static Series *add_side(Chart *chart, const char *label, const Timeline *timeline)
+static Series *add_side(Chart *chart, const char *label, const LoadTimeline *timeline)
 {
     Series *series = chart_add_series(chart, label, SERIES_CURVE);
     add_markers(chart, timeline->checkpoints, "checkpoint", MARKER_TRIANGLE);
@@ -65,8 +65,8 @@ static Series *add_side(Chart *chart, const char *label, const Timeline *timelin
 
 static void add_timelines(Document *document, const Comparison *comparison)
 {
-    const Timeline *sides[] = {&comparison->evidence.base_timeline,
-                               &comparison->evidence.new_timeline};
+    const LoadTimeline *sides[] = {&comparison->evidence.base_timeline,
+                                   &comparison->evidence.new_timeline};
     const char *labels[] = {"base", "new"};
     DisplayUnit unit = time_unit_for(g_array_index(sides[0]->ticks, Tick, 0).latency_ms * 1e3);
     const char *x_title = "seconds of each side's load";

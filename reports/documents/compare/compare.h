@@ -54,6 +54,16 @@ void budget_add(Document *document, const Comparison *comparison);
 void breakdowns_add_functions(Document *document, const Comparison *comparison);
 void breakdowns_add_others(Document *document, const Comparison *comparison);
 
+/* age.c: how the servers settled, a writer's phases, and how the change drifts. */
+const char *drift_sentence(Arena *arena, const Comparison *comparison); /* or NULL */
+void age_add_drift(Document *document, const Comparison *comparison);   /* if it is a finding */
+void age_add_evidence(Document *document, const Comparison *comparison);
+
+/* memory.c: its sentences are NULL if no finding supports them. */
+const char *leak_sentence(Arena *arena, const Comparison *comparison);
+const char *peak_sentence(Arena *arena, const Comparison *comparison);
+void memory_add_tables(Document *document, const Comparison *comparison);
+
 /* charts.c and evidence.c: what lets a reader check the answer. */
 void charts_add(Document *document, const Comparison *comparison);
 void evidence_add_counters(Document *document, const Comparison *comparison);

@@ -20,6 +20,8 @@ static const struct {
     {"functions", "Functions", {breakdowns_add_functions}},
     {"flame", "Flame graph", {add_flame}},
     {"breakdown", "Breakdown", {breakdowns_add_others, evidence_add_counters}},
+    {"memory", "Memory", {memory_add_tables}},
+    {"age", "Age and phases", {age_add_evidence}},
     {"evidence", "Evidence", {charts_add, evidence_add_latencies}},
     {"plans", "Plans", {evidence_add_plans}},
     {"patch", "Patch", {evidence_add_patch}},
@@ -45,6 +47,7 @@ static void add_answer(Document *document, const Comparison *comparison)
     const char *sentences = sentences_explain(document->arena, comparison);
     if (sentences)
         document_add(document, BLOCK_LEAD, IN_BOTH, sentences);
+    age_add_drift(document, comparison);
 }
 
 static const char *title_of(Arena *arena, const Comparison *comparison)

@@ -27,7 +27,9 @@ void evidence_add_counters(Document *document, const Comparison *comparison)
             continue;
         }
         ShownIn shown_in =
-            counter->significant && foreach_index(counter) < SHORT_COUNTERS ? IN_BOTH : IN_PAGE;
+            counter_is_news(comparison, counter) && foreach_index(counter) < SHORT_COUNTERS
+                ? IN_BOTH
+                : IN_PAGE;
         TableRow *row = table_add_row(block->table, shown_in, counter->quantity->label);
         row->fields[1] =
             figure_levels(arena, counter->change.base, counter->change.new, counter->delta);
@@ -56,6 +58,7 @@ static void add_latency_table(Document *document, const char *subject, const GAr
         row->fields[1] = figure_result_levels(arena, latency);
         row->fields[2] = figure_ratio(arena, latency->change.pct);
         row->plotted = latency->change.pct;
+        row->emphasis = emphasis_of_cost(latency->significant, latency->change.pct.value);
     }
     if (latencies->len > PAGE_LATENCIES)
         block->caption =

@@ -8,6 +8,8 @@
 
 enum { FEWEST_SENTENCES = 2, MOST_SENTENCES = 3, MOST_COUNTERS = 3, LONGEST_QUOTE = 70 };
 
+#define LEAST_TAIL 0.95
+
 /* A Gather says little without the node that it gathers. */
 static const char *plan_node(Arena *arena, char **lines)
 {
@@ -151,6 +153,22 @@ static const char *counter_sentence(Arena *arena, const Comparison *comparison)
     return arena_printf(arena, "%s.", text->str);
 }
 
+/* The highest percentile that moved well beyond the median. */
+static const char *tail_sentence(Arena *arena, const Comparison *comparison)
+{
+    const QuantityResult *median = comparison_result(comparison, quantity_row("p50"));
+    const QuantityResult *tail = NULL;
+    foreach_item (const QuantityResult, result, comparison->results[FAMILY_PERCENTILE])
+        if (median && quantity_result_rose(result) && result->quantity->fraction >= LEAST_TAIL &&
+            result->change.pct.low > fmax(2 * median->change.pct.value, 0))
+            tail = result;
+    if (!tail)
+        return NULL;
+    return arena_printf(arena, "The slowest %ss got slower: %s latency %s, %s.",
+                        comparison->labels.per, tail->quantity->name,
+                        figure_result_levels(arena, tail), figure_ratio(arena, tail->change.pct));
+}
+
 static const char *no_function_sentence(Arena *arena, const Comparison *comparison)
 {
     if (comparison->profile.functions->len == 0)
@@ -213,8 +231,16 @@ const char *sentences_explain(Arena *arena, const Comparison *comparison)
         offer(chosen, room,
               wording_clause(arena, "The sides did different work. ",
                              wording_sentences(arena, comparison->different_work)));
+    offer(chosen, room, leak_sentence(arena, comparison));
+    offer(chosen, room, drift_sentence(arena, comparison));
     offer(chosen, room, plan_sentence(arena, comparison));
+    bool has_changed =
+        comparison->verdict == VERDICT_SLOWER || comparison->verdict == VERDICT_FASTER;
+    if (!has_changed || quantity_is_memory(comparison->metric.quantity))
+        offer(chosen, room, peak_sentence(arena, comparison));
     offer(chosen, room, cause_sentence(arena, comparison));
+    offer(chosen, room, peak_sentence(arena, comparison));
+    offer(chosen, room, tail_sentence(arena, comparison));
     offer(chosen, room, kernel_sentence(arena, comparison));
     offer(chosen, room, move_sentence(arena, comparison));
     offer(chosen, room, counter_sentence(arena, comparison));

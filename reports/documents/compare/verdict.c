@@ -39,9 +39,11 @@ static const char *undecided_meaning(Arena *arena, const Comparison *comparison)
     if (!isfinite(slower.low) || !isfinite(slower.high))
         return "there is no interval, so nothing is ruled out";
     int decimals = decimals_for_percent(slower);
-    return arena_printf(arena, "rules out %s and %s",
-                        ruled_out(arena, "slowdown", slower.high, decimals),
-                        ruled_out(arena, "speedup", -slower.low, decimals));
+    const Quantity *metric = comparison->metric.quantity;
+    return arena_printf(arena, "rules out %s and %s%s",
+                        ruled_out(arena, wording_worsening(metric, true), slower.high, decimals),
+                        ruled_out(arena, wording_worsening(metric, false), -slower.low, decimals),
+                        comparison->drift.status != DRIFT_NONE ? ", at this age" : "");
 }
 
 static const char *same_meaning(Arena *arena, const Comparison *comparison)
@@ -50,9 +52,12 @@ static const char *same_meaning(Arena *arena, const Comparison *comparison)
     const char *margin = arena_printf(arena, "within the margin of ±%g%%", comparison->margin_pct);
     if (!estimate_excludes_zero(slower))
         return arena_printf(arena, "any change is %s", margin);
-    return arena_printf(arena, "%s by %s%%, %s", slower.value > 0 ? "slower" : "faster",
-                        figure_number(arena, fabs(slower.value), decimals_for_percent(slower)),
-                        margin);
+    return arena_printf(
+        arena, "%s by %s%%, %s",
+        comparison->metric.quantity->is_metric ? (slower.value > 0 ? "worse" : "better")
+        : slower.value > 0                     ? "slower"
+                                               : "faster",
+        figure_number(arena, fabs(slower.value), decimals_for_percent(slower)), margin);
 }
 
 /* The banner has just said "tps", so a rate's levels need no unit. */
@@ -103,6 +108,9 @@ VerdictBanner verdict_banner(Arena *arena, const Comparison *comparison)
         banner.meaning = same_meaning(arena, comparison);
     else if (comparison->verdict == VERDICT_UNDECIDED)
         banner.meaning = undecided_meaning(arena, comparison);
+    else if (comparison->drift.decides)
+        banner.meaning = arena_printf(arena, "once a server has run %s",
+                                      wording_age(arena, comparison, comparison->drift.late_age));
     return banner;
 }
 
@@ -134,6 +142,9 @@ void verdict_add_summary(Document *document, const GPtrArray *comparisons)
         row->fields[1] = verdict_names[comparison->verdict];
         row->fields[2] = banner.change;
         row->fields[3] = banner.bounds;
+        row->marks = comparison->leak                          ? "leaks memory"
+                     : comparison->drift.status == DRIFT_SHOWN ? "drifts with age"
+                                                               : NULL;
         row->detail = name_sides ? wording_sides(arena, comparison) : NULL;
         row->anchor = comparison_anchor(arena, foreach_index(comparison));
         row->emphasis = banner.emphasis;

@@ -154,6 +154,16 @@ static const char *different_work_sentence(Arena *arena, const Matrix *matrix)
                : NULL;
 }
 
+static const char *leaks_sentence(Arena *arena, const Matrix *matrix)
+{
+    guint count = 0;
+    foreach_ptr (const Contrast, pair, matrix->pairs)
+        count += pair->comparison && pair->comparison->leak;
+    return count > 0 ? arena_printf(arena, "In %s the new side leaks memory.",
+                                    figure_count(arena, count, "comparison"))
+                     : NULL;
+}
+
 void answer_add_lead(Document *document, const Matrix *matrix)
 {
     Arena *arena = document->arena;
@@ -162,6 +172,7 @@ void answer_add_lead(Document *document, const Matrix *matrix)
         wording_printf(text, " ", "%u of %s failed.", matrix->failed_cells,
                        figure_count(arena, matrix->cells, "cell"));
     wording_append(text, " ", different_work_sentence(arena, matrix));
+    wording_append(text, " ", leaks_sentence(arena, matrix));
     if (matrix->rounds < 2)
         wording_append(text, " ",
                        matrix->rounds == 0 ? "No round was completed."
@@ -189,15 +200,18 @@ static bool has_cause(const Contrast *pair)
     if (!pair->comparison)
         return false;
     const CostRow *function = first_finding(pair->comparison->profile.functions);
-    const GArray *counters = pair->comparison->results[FAMILY_COUNTER];
-    bool counted = counters->len > 0 && g_array_index(counters, QuantityResult, 0).significant;
-    return contrast_is_shown(pair) || pair->verdict_withheld || (function && function->patched) ||
+    bool counted = comparison_finding(pair->comparison, FAMILY_COUNTER);
+    return contrast_is_shown(pair) || pair->verdict_withheld || pair->comparison->leak ||
+           pair->comparison->drift.status == DRIFT_SHOWN || (function && function->patched) ||
            (counted && pair->comparison->evidence.patch->len > 0);
 }
 
-static int by_rank(const void *a, const void *b)
+static int leaks_then_by_rank(const void *first, const void *second)
 {
-    return (int)(*(const Contrast *const *)a)->rank - (int)(*(const Contrast *const *)b)->rank;
+    const Contrast *a = *(const Contrast *const *)first;
+    const Contrast *b = *(const Contrast *const *)second;
+    int by_leak = (b->comparison->leak != NULL) - (a->comparison->leak != NULL);
+    return by_leak != 0 ? by_leak : (int)a->rank - (int)b->rank;
 }
 
 /* The same change in another cell, and in the same direction, most likely has the same cause. */
@@ -230,7 +244,7 @@ void answer_add_causes(Document *document, const Matrix *matrix)
     foreach_ptr (Contrast, pair, matrix->pairs)
         if (has_cause(pair))
             g_ptr_array_add(pairs, pair);
-    g_ptr_array_sort(pairs, by_rank);
+    g_ptr_array_sort(pairs, leaks_then_by_rank);
 
     GPtrArray *chosen = arena_list(arena);
     const GridFactor *subject = subject_factor(matrix);

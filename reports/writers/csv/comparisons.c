@@ -83,7 +83,9 @@ static void put_results(CsvTable *table, const Comparison *comparison, QuantityF
             put_ratio(table, kind, quantity->name, quantity->unit, result->change);
             continue;
         }
-        const char *unit = quantity->is_level ? NULL : unit_per(table, comparison, "1");
+        const char *unit = quantity->is_level
+                               ? quantity->unit
+                               : unit_per(table, comparison, quantity->unit ? quantity->unit : "1");
         set_levels(table, unit, result->change.base, result->change.new);
         set_change(table, unit, result->delta);
         csv_put_row(table, kind, quantity->name);
@@ -96,6 +98,7 @@ static void put_resources(CsvTable *table, const Comparison *comparison)
         const Quantity *quantity = result->quantity;
         const char *unit =
             quantity->is_level ? quantity->unit : unit_per(table, comparison, quantity->unit);
+        csv_set_text(table, "finding", result->significant ? "significant" : NULL);
         put_ratio(table, quantity->name, "server", unit, result->change);
     }
 }
@@ -119,6 +122,21 @@ static void put_budget(CsvTable *table, const Estimate *parts)
     }
 }
 
+static void put_age(CsvTable *table, const Comparison *comparison)
+{
+    const AgeDrift *drift = &comparison->drift;
+    if (drift->long_rounds->len > 0) {
+        put_ratio(table, "drift", "early", drift->early.quantity->unit, drift->early.change);
+        csv_set_text(table, "finding", drift->status == DRIFT_SHOWN ? "significant" : NULL);
+        put_ratio(table, "drift", "late", drift->late.quantity->unit, drift->late.change);
+    }
+    foreach_item (const PhaseRow, phase, comparison->life.phases) {
+        put_ratio(table, "phase", phase->name, QUANTITY_TPS->unit, phase->tps);
+        set_levels(table, "%", phase->base_weight_pct, phase->new_weight_pct);
+        csv_put_row(table, "phase_weight", phase->name);
+    }
+}
+
 static void put_gate(CsvTable *table, const Gate *gate, guint comparison)
 {
     GateStatus status = g_array_index(gate->statuses, GateStatus, comparison);
@@ -138,6 +156,7 @@ static void put_comparison(CsvTable *table, const Findings *findings, guint inde
         put_resources(table, comparison);
     if (comparison->budget.known)
         put_budget(table, comparison->budget.parts);
+    put_age(table, comparison);
     csv_put_count(table, "change_unit", "rounds", comparison->method.rounds);
     csv_put_losses(table, "change_unit", &comparison->quality);
     if (findings->gate)

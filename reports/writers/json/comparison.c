@@ -41,6 +41,11 @@ static json_t *result_json(const QuantityResult *result)
                             result->change);
 }
 
+static json_t *percentile_json(const QuantityResult *result)
+{
+    return json_extend(result_json(result), {"significant", json_boolean(result->significant)});
+}
+
 static json_t *results_json(const Comparison *comparison, QuantityFamily family)
 {
     return json_map_items(QuantityResult, comparison->results[family], result_json);
@@ -83,13 +88,14 @@ static json_t *setup_json(const SetupRow *row)
 static json_t *latency_json(const Comparison *comparison)
 {
     return json_object_of(
-        {"percentiles", results_json(comparison, FAMILY_PERCENTILE)},
+        {"percentiles",
+         json_map_items(QuantityResult, comparison->results[FAMILY_PERCENTILE], percentile_json)},
         {"scripts", results_json(comparison, FAMILY_SCRIPT)},
         {"statements", results_json(comparison, FAMILY_STATEMENT)},
         {"bins", json_map_items(LatencyBin, comparison->evidence.latency_bins, bin_json)});
 }
 
-static json_t *timeline_json(const Timeline *timeline)
+static json_t *timeline_json(const LoadTimeline *timeline)
 {
     return json_object_of({"ticks", json_map_items(Tick, timeline->ticks, tick_json)},
                           {"round_starts", json_figures(timeline->round_starts)},
@@ -154,6 +160,7 @@ json_t *json_comparison(const Comparison *comparison)
     json_t *object = json_object();
     add_subject(object, comparison);
     add_answer(object, comparison);
+    json_add_life(object, comparison);
     json_add_costs(object, comparison);
     add_evidence(object, comparison);
     return object;

@@ -22,6 +22,9 @@ json_t *json_bisection(const struct Bisection *bisection);
 /* Adds the budget and the lists of costs, from "functions" to "moves", to a comparison's object. */
 void json_add_costs(json_t *object, const Comparison *comparison);
 
+/* Adds "settling", "drift" and "memory". */
+void json_add_life(json_t *object, const Comparison *comparison);
+
 /* values.c: JSON from figures that may be unknown, and from text that may be anything. */
 json_t *json_text(const char *text); /* null for NULL; bad bytes become U+FFFD */
 json_t *json_texts(const GPtrArray *texts);

@@ -1,0 +1,36 @@
+#include "collector/probes/titles.h"
+
+#include "collector/process/proc.h"
+#include "model/observed/names.h"
+
+#include <string.h>
+
+/* The first that a title contains counts. Over TCP, a backend's has its port in parentheses. */
+static const struct {
+    const char *words;
+    const char *role;
+} titles[] = {
+    {"[local]", ROLE_BACKEND},
+    {"(", ROLE_BACKEND},
+    {"parallel worker", ROLE_PARALLEL_WORKER},
+    {"io worker", ROLE_IO_WORKER},
+    {"checkpointer", "checkpointer"},
+    {"background writer", "background writer"},
+    {"walwriter", "WAL writer"},
+    {"autovacuum", ROLE_AUTOVACUUM},
+    {"stats collector", "statistics collector"},
+    {"logical replication", "logical replication"},
+    {"archiver", "archiver"},
+    {"logger", "logger"},
+};
+
+const char *title_role(pid_t pid)
+{
+    g_autofree char *title = proc_read("/proc/%d/cmdline", pid);
+    if (!title || !g_str_has_prefix(title, "postgres: "))
+        return NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(titles); i++)
+        if (strstr(title, titles[i].words))
+            return titles[i].role;
+    return ROLE_OTHER;
+}

@@ -1,0 +1,42 @@
+/* A batch of sides while the runner has them. This header is private to the runner's folder. */
+#pragma once
+
+#include "engine/round/batch_plan.h"
+
+typedef struct {
+    const BatchPlan *plan;
+    const RoundSide *first; /* stands for all sides in what they have in common */
+    GPtrArray *in_turn;     /* the sides, in the order of their first turns in this step */
+    Recording *recording;   /* NULL if we may not sample */
+    bool sampling;
+    WaitWatcher *watcher; /* lasts for one step; NULL for an attached side */
+    cpu_set_t own_cpus;
+    bool trial_failed;
+    double untimed_seconds;
+} Runner;
+
+/* running.c. These blame the side that fails. */
+
+/* Always in the balanced order: whatever is done for one side first makes the others wait. */
+bool runner_each_side(const Runner *runner, bool (*act)(RoundSide *, GError **), GError **error);
+
+void runner_set_sampling(Runner *runner, bool on);
+
+/* One turn, which is sampled if it says so. */
+bool runner_take_turn(Runner *runner, RoundSide *side, Turn turn, SliceOutcome *outcome,
+                      GError **error);
+
+/* Gives the sides' present spans the samples that were taken since the last time. */
+void runner_collect_profiles(Runner *runner);
+
+/* plain.c: measures a workload that has no steps. */
+bool plain_measure(Runner *runner, GError **error);
+
+/* settle.c: follows the warm-up, and leaves the sides between two spans. */
+bool settle_sides(Runner *runner, GError **error);
+
+/* Fails if the span that has just ended did next to nothing, as on a queue that is now empty. */
+bool settle_check_data_lasted(RoundSide *side, GError **error);
+
+/* phases.c: measures settled sides into their main spans. `schedule` is that of the steady load. */
+bool phases_measure(Runner *runner, const Schedule *schedule, GError **error);
