@@ -1,5 +1,6 @@
 #include "collector/server/maintenance.h"
 
+#include "collector/process/child.h"
 #include "collector/server/sql.h"
 #include "collector/server/timeout.h"
 
@@ -84,6 +85,20 @@ static const char read_tables[] =
                                                                      "pg_stat_get_tuples_deleted("
                                                                      "oid) > 0 ORDER BY 1";
 enum { COLUMN_OID, COLUMN_NAME, COLUMN_PAGES, COLUMN_DEAD, COLUMN_INSERTED, COLUMN_CHANGED };
+
+/* The WAL segments that so many more bytes would need and that are not there, with their size. */
+static const char missing_segments[] =
+    "SELECT current_setting('data_directory') || '/pg_wal/' || name, size"
+    " FROM CAST(" SETTING(
+        "wal_segment_size") " AS int8) size,"
+                            " generate_series(1, ceil(least(%.0f, " SETTING(
+                                "max_wal_size") " * 1048576) / size)::int) n,"
+                                                " CAST(pg_current_wal_insert_lsn() - '0/0' + n * "
+                                                "size AS int8) place,"
+                                                " pg_walfile_name((to_hex(place >> 32) || '/' || "
+                                                "to_hex(place & 4294967295))::pg_lsn) name"
+                                                " WHERE current_setting('wal_recycle')::bool AND "
+                                                "name NOT IN (SELECT name FROM pg_ls_waldir())";
 
 struct Maintenance {
     Arena *arena;
@@ -212,6 +227,26 @@ const GPtrArray *maintenance_due(Maintenance *maintenance, double seconds, doubl
     }
     *per_second = pages > 0 ? pages_per_visit / pages / naptime : 0;
     return now ? statements : NULL;
+}
+
+bool maintenance_provide_wal(Maintenance *maintenance, Guardian *guardian, double bytes,
+                             GError **error)
+{
+    g_autoptr(Arena) scratch = arena_new();
+    g_autofree char *query = g_strdup_printf(missing_segments, bytes);
+    g_autoptr(PGresult) segments = sql_query(maintenance->connection, query, error);
+    for (int row = 0; row < PQntuples(segments); row++) {
+        const char *path = PQgetvalue(segments, row, 0);
+        const char *draft = arena_printf(scratch, "%s.draft", path);
+        const char *const *fill = ARGV(
+            "dd", "if=/dev/zero", arena_printf(scratch, "of=%s", draft), "bs=256k", "conv=fsync",
+            "iflag=count_bytes", arena_printf(scratch, "count=%s", PQgetvalue(segments, row, 1)));
+        if (!child_run(guardian, &(Launch){.argv = fill}, error))
+            return false;
+        /* This fails only if a background script has just had the server make the same one. */
+        child_run(guardian, &(Launch){.argv = ARGV("mv", "--no-clobber", draft, path)}, NULL);
+    }
+    return segments != NULL;
 }
 
 /* The load may drop a table after we have chosen it. */

@@ -41,6 +41,13 @@ bool maintenance_mark(Maintenance *maintenance, GError **error);
 const GPtrArray *maintenance_due(Maintenance *maintenance, double seconds, double *per_second,
                                  GError **error);
 
+/*
+ * An old server recycles its WAL segments, where a young one stalls to fill each with zeros. This
+ * makes those that the next so many bytes will need.
+ */
+bool maintenance_provide_wal(Maintenance *maintenance, Guardian *guardian, double bytes,
+                             GError **error);
+
 bool maintenance_run(Maintenance *maintenance, const char *sql, GError **error);
 
 /* The same in two parts, so that load can go on meanwhile. Neither of them waits. */

@@ -16,6 +16,7 @@
 #define PATIENCE 4
 #define LEAST_OLD_AGE_TRANSACTIONS 100
 #define SHORTEST_OLD_AGE_SECONDS 1
+#define WAL_MARGIN 2
 #define SAFE_SHARE_OF_CYCLE 0.8
 
 /* One side's phases. */
@@ -25,6 +26,8 @@ typedef struct {
     Span *spans[PHASES];
     const GPtrArray *statements; /* to run beside its load in the phase at hand */
     Cycle cycle;
+    double tps;       /* in a writer's second warm-up, as is wal_bytes */
+    double wal_bytes; /* of a transaction */
 } SidePhases;
 
 typedef struct {
@@ -125,6 +128,9 @@ static bool find_vacuums(const Phases *phases, GError **error)
         return false;
     foreach_item (SidePhases, own, phases->sides) {
         double seconds = span_value(own->side->span, TOTAL_LOAD_SECONDS);
+        double transactions = span_value(own->side->span, TOTAL_LOAD_TRANSACTIONS);
+        own->tps = transactions / seconds;
+        own->wal_bytes = span_value(own->side->span, PREFIX_COUNTER "wal_bytes") / transactions;
         own->statements =
             cycle_has_real_vacuums(&own->cycle)
                 ? arena_list(own->side->arena)
@@ -140,6 +146,21 @@ static bool measure_vacuum(const Phases *phases, GError **error)
     foreach_item (const SidePhases, own, phases->sides)
         if (own->statements->len > 0)
             return measure_maintenance(phases, PHASE_VACUUM, error);
+    return true;
+}
+
+/* For the steady phase and the old age. Our checkpoint recycles enough for what follows it. */
+static bool provide_wal(const Phases *phases, GError **error)
+{
+    const Schedule *steady = phases->steady;
+    double seconds = steady->seconds + phases->runner->plan->length.old_age;
+    foreach_item (const SidePhases, own, phases->sides) {
+        double transactions =
+            steady->transactions > 0 ? (double)steady->transactions : seconds * own->tps;
+        if (!maintenance_provide_wal(own->maintenance, own->side->target.guardian,
+                                     fmax(WAL_MARGIN * transactions * own->wal_bytes, 1), error))
+            return side_blame(own->side, error);
+    }
     return true;
 }
 
@@ -272,8 +293,9 @@ bool phases_measure(Runner *runner, const Schedule *schedule, GError **error)
         return false;
     foreach_item (const SidePhases, own, sides)
         note_settling(own);
-    if ((writes && !measure_vacuum(&phases, error)) || !measure_steady(&phases, error) ||
-        !measure_old_age(&phases, error) || (writes && !measure_checkpoint(&phases, error)))
+    if ((writes && !(measure_vacuum(&phases, error) && provide_wal(&phases, error))) ||
+        !measure_steady(&phases, error) || !measure_old_age(&phases, error) ||
+        (writes && !measure_checkpoint(&phases, error)))
         return false;
     foreach_item (const SidePhases, own, sides)
         if (writes)

@@ -8,6 +8,7 @@
 #include "model/observed/names.h"
 
 #include <math.h>
+#include <unistd.h>
 
 #define MOST_SECONDS 20
 #define MOST_SECONDS_ONCE 120 /* where the data will be kept for the next round */
@@ -15,6 +16,9 @@
 #define SECONDS_WORTH_TELLING 2
 /* A side takes no more than so many times as long to reach the age of the oldest. */
 #define PATIENCE 4
+/* Rounds differ in age by up to this share, or each would meet the same page split or new file. */
+#define SPREAD_OF_AGES 0.15
+#define SHARE_OF_MEMORY_CACHED 0.5
 /* With this share of a checkpoint's WAL written, a real one would disturb the measuring. */
 #define CHECKPOINT_IS_NEAR 0.8
 /* Data is used up if a load changes under this share of the rows that it did, and so many fewer. */
@@ -182,8 +186,11 @@ static bool settle_all(const Runner *runner, const GArray *settlers, GError **er
         if (!settle_alone(settler, error))
             return false;
     const SettlingNeed *largest = largest_need(runner->plan);
+    g_autoptr(GRand) random = g_rand_new_with_seed((guint32)runner->first->seed);
+    gint64 age =
+        llround((double)largest->transactions * g_rand_double_range(random, 1, 1 + SPREAD_OF_AGES));
     foreach_item (const Settler, settler, settlers)
-        if (!run_until(settler, largest->transactions, PATIENCE * largest->seconds, error) ||
+        if (!run_until(settler, age, PATIENCE * largest->seconds, error) ||
             !next_window(settler->side, error))
             return false;
     return true;
@@ -215,6 +222,18 @@ static bool start_over(Settler *settler, GError **error)
     return run_until(settler, G_MAXINT64, 1, error);
 }
 
+/* In time the kernel caches all data that fits, though no counter of a short run may show that. */
+static bool load_page_cache(const Settler *settler, GError **error)
+{
+    const RoundSide *side = settler->side;
+    double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    double bytes = 0;
+    foreach_ptr (const RoundSide, each, settler->runner->plan->sides)
+        bytes += (double)each->prepared->template->bytes;
+    return bytes > SHARE_OF_MEMORY_CACHED * memory ||
+           page_cache_load(data_path(side_primary(side)->data), error) || side_blame(side, error);
+}
+
 static bool restore_commits(RoundSide *side, GError **error)
 {
     return !side_writes(side) || side_tell_clients(side, "RESET synchronous_commit", error);
@@ -243,6 +262,10 @@ bool settle_sides(Runner *runner, GError **error)
     foreach_item (Settler, settler, settlers)
         if (starts_over && !start_over(settler, error))
             return false;
-    return (!starts_over || settle_all(runner, settlers, error)) &&
-           runner_each_side(runner, restore_commits, error);
+    if (starts_over && !settle_all(runner, settlers, error))
+        return false;
+    foreach_item (const Settler, settler, settlers)
+        if (!load_page_cache(settler, error))
+            return false;
+    return runner_each_side(runner, restore_commits, error);
 }

@@ -41,6 +41,17 @@ test_a_cold_start_has_peaks_too() {
     holds '.counters.peak_memory_bytes.base | . > 45e6 and . < 70e6' '.memory.peak_kb.base > 45000'
 }
 
+# Filling a segment with zeros stalls one side, and at the same age in every round.
+test_a_settled_writer_finds_its_wal_segments_made() {
+    local release
+    echo "SELECT pg_logical_emit_message(true, 'p', repeat('x', 1000000))" >wal.sql
+    for release in "${releases[@]}"; do
+        compare "$release" -f wal.sql --set fsync=off --rounds 1 -t 20
+        holds '.counters.wal_bytes.base > 1e6' \
+            '[.callers[] | select(.name | test("XLogFileInit|pg_pwrite(v_with_retry|_zeros)")).base_us] | add + 0 < 100'
+    done
+}
+
 test_a_table_that_the_load_makes_and_drops_is_not_vacuumed() {
     printf '%s\n' 'DROP TABLE IF EXISTS scratch;' 'CREATE TABLE scratch AS SELECT generate_series(1, 2000);' >churn.sql
     compare "$postgres" -f churn.sql --set fsync=off --rounds 1 -t 20

@@ -51,3 +51,6 @@ const char *data_path(const DataDirectory *data);
  * filesystem keeps them in memory, as tmpfs does.
  */
 bool page_cache_evict(const char *data_directory, GError **error);
+
+/* Reads into it those that are not there, as a fresh reflink copy's are not. */
+bool page_cache_load(const char *data_directory, GError **error);

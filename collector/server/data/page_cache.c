@@ -1,4 +1,4 @@
-/* Takes one cluster's files out of the kernel's page cache. */
+/* Takes one cluster's files out of the kernel's page cache, or reads them into it. */
 #include "collector/server/data/data.h"
 
 #include "collector/process/files.h"
@@ -55,6 +55,17 @@ static void evict_file(int file, size_t size, PageCounts *pages)
     count_pages(file, size, pages);
 }
 
+static void load_file(int file, size_t size, PageCounts *pages G_GNUC_UNUSED)
+{
+    PageCounts own = {0};
+    count_pages(file, size, &own);
+    void *mapped = own.kept < own.all
+                       ? mmap(NULL, size, PROT_READ, MAP_SHARED | MAP_POPULATE, file, 0)
+                       : MAP_FAILED;
+    if (mapped != MAP_FAILED)
+        munmap(mapped, size);
+}
+
 static bool walk_directory(int directory, FileAction *act, PageCounts *pages, GError **error);
 
 /* The one link that we made is pg_wal. Any other may lead to files that are not ours. */
@@ -84,6 +95,14 @@ static bool walk_directory(int directory, FileAction *act, PageCounts *pages, GE
             sound = walk_entry(directory, entry->d_name, act, pages, error);
     closedir(entries);
     return sound;
+}
+
+bool page_cache_load(const char *data_directory, GError **error)
+{
+    g_auto(Descriptor) directory = open(data_directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (directory < 0)
+        return fail_errno(error, "could not open %s", data_directory);
+    return walk_directory(directory, load_file, NULL, error);
 }
 
 bool page_cache_evict(const char *data_directory, GError **error)
