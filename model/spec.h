@@ -188,8 +188,7 @@ extern const char *const mode_names[];
 extern const char *const layouts_names[];
 extern const char *const start_names[];
 
-/* Whether the cell's servers settle before they are measured. Steps tell a server's life
- * themselves. */
+/* Whether the cell's servers settle before they are measured. Those of steps never do. */
 bool cell_settles(const Spec *spec, const Cell *cell);
 
 /* A setting's name as the server reads it: in lower case, with _ for -. The caller frees it. */

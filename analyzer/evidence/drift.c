@@ -137,8 +137,7 @@ static const GArray *read_long_rounds(Arena *arena, const Pairing *pairing)
     return rounds;
 }
 
-/* The last long round is the longest, so it can refute the others, and can see what they did not.
- */
+/* The last long round is the longest, so it can refute the others or see what they did not. */
 static const LongRound *last_of(const GArray *rounds)
 {
     return rounds->len > 0 ? &g_array_index(rounds, LongRound, rounds->len - 1) : NULL;

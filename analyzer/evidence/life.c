@@ -3,11 +3,6 @@
 #include "model/observed/names.h"
 #include "model/observed/weighting.h"
 
-static double mean_total(const Pairing *pairing, Side side, const char *total)
-{
-    return pairing_sum(pairing, side, total) / pairing_count(pairing, side);
-}
-
 static void add_phase(const Pairing *pairing, const char *name, GArray *phases)
 {
     g_autoptr(Arena) scratch = arena_new();
@@ -19,8 +14,8 @@ static void add_phase(const Pairing *pairing, const char *name, GArray *phases)
                     .divisor = arena_printf(scratch, PREFIX_PHASE_SECONDS "%s", name)};
     g_autofree RoundValues *figures = round_values_of(pairing, &tps);
     round_values_keep_known(figures);
-    PhaseRow row = {name, 100 * mean_total(pairing, BASE, weight),
-                    100 * mean_total(pairing, NEW, weight), round_values_result(figures).change};
+    PhaseRow row = {name, 100 * pairing_mean_total(pairing, BASE, weight),
+                    100 * pairing_mean_total(pairing, NEW, weight), round_values_result(figures).change};
     g_array_append_val(phases, row);
 }
 
@@ -32,13 +27,13 @@ void life_find(const Pairing *pairing, ServerLife *life)
         return;
     for (Side side = BASE; side < SIDES; side++) {
         life->settling_transactions +=
-            mean_total(pairing, side, TOTAL_SETTLING_TRANSACTIONS) / SIDES;
-        life->settling_seconds += mean_total(pairing, side, TOTAL_SETTLING_SECONDS) / SIDES;
+            pairing_mean_total(pairing, side, TOTAL_SETTLING_TRANSACTIONS) / SIDES;
+        life->settling_seconds += pairing_mean_total(pairing, side, TOTAL_SETTLING_SECONDS) / SIDES;
     }
     for (Phase phase = 0; phase < PHASES; phase++)
         add_phase(pairing, phase_names[phase], life->phases);
     if (life->phases->len > 0) {
-        life->base_cycle = mean_total(pairing, BASE, TOTAL_CYCLE_TRANSACTIONS);
-        life->new_cycle = mean_total(pairing, NEW, TOTAL_CYCLE_TRANSACTIONS);
+        life->base_cycle = pairing_mean_total(pairing, BASE, TOTAL_CYCLE_TRANSACTIONS);
+        life->new_cycle = pairing_mean_total(pairing, NEW, TOTAL_CYCLE_TRANSACTIONS);
     }
 }

@@ -219,7 +219,7 @@ static void check_step(const Pairing *pairing, Remarks *remarks)
 
 static void check_cold_writes(const Pairing *pairing, Remarks *remarks)
 {
-    if (g_strcmp0(dict_get(pairing->rounds[0].runs[BASE]->facts, FACT_WRITES), "yes") != 0)
+    if (!run_wrote(pairing->rounds[0].runs[BASE]))
         return;
     double image_bytes = PAGE_BYTES * pairing_sum(pairing, BASE, PREFIX_COUNTER "wal_fpi");
     if (image_bytes > 0.5 * pairing_sum(pairing, BASE, PREFIX_COUNTER "wal_bytes"))

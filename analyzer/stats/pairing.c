@@ -153,6 +153,11 @@ double pairing_sum(const Pairing *pairing, Side side, const char *total)
     return sum;
 }
 
+double pairing_mean_total(const Pairing *pairing, Side side, const char *total)
+{
+    return pairing_sum(pairing, side, total) / pairing_count(pairing, side);
+}
+
 double pairing_sum_both(const Pairing *pairing, const char *total)
 {
     return pairing_sum(pairing, BASE, total) + pairing_sum(pairing, NEW, total);

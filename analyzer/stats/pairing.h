@@ -88,6 +88,7 @@ double pairing_mean(const Pairing *pairing, Side side, const Quantity *quantity)
 /* One of the spans' totals, summed over all rounds. What was not measured counts as zero. */
 double pairing_sum(const Pairing *pairing, Side side, const char *total);
 double pairing_sum_both(const Pairing *pairing, const char *total);
+double pairing_mean_total(const Pairing *pairing, Side side, const char *total); /* per round */
 
 /* What follows `prefix` in the names of totals, in order. The caller frees the list alone. */
 GPtrArray *pairing_names(const Pairing *pairing, const char *prefix);

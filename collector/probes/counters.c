@@ -115,7 +115,7 @@ static void add_usage(const Counters *counters, const ProbeTarget *target, GHash
 
 static void add_statistics(const PGresult *before, const PGresult *after, CellRun *run, Span *span)
 {
-    bool wrote = g_strcmp0(dict_get(run->facts, FACT_WRITES), "yes") == 0; /* in an earlier step */
+    bool wrote = run_wrote(run); /* in an earlier step */
     for (int column = 0; column < PQnfields(after); column++) {
         const char *name = PQfname(after, column);
         double growth = (double)(g_ascii_strtoll(PQgetvalue(after, 0, column), NULL, 10) -

@@ -91,7 +91,7 @@ const Machine *machine_describe(Arena *arena)
 {
     struct utsname kernel = {0};
     uname(&kernel);
-    double bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    double bytes = proc_machine_bytes();
     char *system = g_get_os_info(G_OS_INFO_KEY_PRETTY_NAME);
 
     Dict *facts = dict_new(arena);

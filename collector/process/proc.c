@@ -80,6 +80,11 @@ double proc_reaped_seconds(pid_t pid)
     return stat ? ticks / (double)sysconf(_SC_CLK_TCK) : 0;
 }
 
+double proc_machine_bytes(void)
+{
+    return (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+}
+
 double proc_private_bytes(pid_t pid)
 {
     g_autofree char *pages = proc_read("/proc/%d/statm", pid);

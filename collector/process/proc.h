@@ -21,8 +21,10 @@ GArray *proc_children(pid_t parent);
 /* The CPU time of the children that it has waited for, to a clock tick; 0 if it is gone. */
 double proc_reaped_seconds(pid_t pid);
 
-/* Its resident memory that is neither shared nor a file's: now, and at its peak. 0 if it is gone.
- */
+/* All the machine's physical memory. */
+double proc_machine_bytes(void);
+
+/* Resident memory that is neither shared nor a file's: now, and at its peak. 0 if it is gone. */
 double proc_private_bytes(pid_t pid);
 double proc_peak_private_bytes(pid_t pid);
 

@@ -1,10 +1,11 @@
 #include "engine/local/batches.h"
 
+#include "collector/process/proc.h"
 #include "collector/server/settings.h"
 #include "model/experiment.h"
 
 #include <math.h>
-#include <unistd.h>
+
 
 /* Under -C, a slice's last backends exit after it ends, so each slice has many connections. */
 #define RECONNECTS_PER_SLICE 20
@@ -81,8 +82,7 @@ static guint most_at_once(const GPtrArray *cells)
     double largest = 1;
     foreach_ptr (const Cell, cell, cells)
         largest = MAX(largest, settings_buffer_bytes(cell->settings));
-    double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    return (guint)CLAMP(memory / 2 / largest, 2, MOST_SERVERS);
+    return (guint)CLAMP(proc_machine_bytes() / 2 / largest, 2, MOST_SERVERS);
 }
 
 /*

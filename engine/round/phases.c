@@ -199,7 +199,7 @@ static double old_age_seconds(const Phases *phases)
         double left = cycle_transactions(&own->cycle.settings, life, steady) -
                       span_value(life, TOTAL_LOAD_TRANSACTIONS);
         slowest_tps = fmin(slowest_tps, tps);
-        if (side_writes(own->side))
+        if (run_wrote(own->side->run))
             seconds = fmin(seconds, SAFE_SHARE_OF_CYCLE * left / tps);
     }
     return seconds >= SHORTEST_OLD_AGE_SECONDS &&
@@ -287,7 +287,7 @@ bool phases_measure(Runner *runner, const Schedule *schedule, GError **error)
                           .cycle = {.settings = *maintenance_settings(maintenance),
                                     .round_seconds = schedule->seconds}};
         g_array_append_val(sides, own);
-        writes |= side_writes(side);
+        writes |= run_wrote(side->run);
     }
     if (writes && !find_vacuums(&phases, error))
         return false;

@@ -4,11 +4,12 @@
  */
 #include "engine/round/running.h"
 
+#include "collector/process/proc.h"
 #include "collector/workload/settling.h"
 #include "model/observed/names.h"
 
 #include <math.h>
-#include <unistd.h>
+
 
 #define MOST_SECONDS 20
 #define MOST_SECONDS_ONCE 120 /* where the data will be kept for the next round */
@@ -80,13 +81,13 @@ static const Span *next_window(RoundSide *side, GError **error)
 static bool may_keep_data(const Settler *settler)
 {
     const BatchPlan *plan = settler->runner->plan;
-    return side_writes(settler->side) && settler->side->prepared->refresh != REFRESH_DATA &&
+    return run_wrote(settler->side->run) && settler->side->prepared->refresh != REFRESH_DATA &&
            plan->batch->count == plan->testbed->cells->len;
 }
 
 static bool judge(const Settler *settler, SettlingLoad *load, Settling *state, GError **error)
 {
-    if (side_writes(settler->side) && !load->is_aged &&
+    if (run_wrote(settler->side->run) && !load->is_aged &&
         !maintenance_updated_pages(settler->maintenance, &load->updated_pages, error))
         return side_blame(settler->side, error);
     *state = settling_judge(load);
@@ -159,7 +160,7 @@ static bool settle_alone(const Settler *settler, GError **error)
         side->state->first_rows_changed = rows_changed_each(first_window);
     side->state->has_run = true;
     /* Waiting for the disk at each commit changes nothing that has to settle. */
-    if (side_writes(side) && !side_tell_clients(side, "SET synchronous_commit = off", error))
+    if (run_wrote(side->run) && !side_tell_clients(side, "SET synchronous_commit = off", error))
         return side_blame(side, error);
     if (!need->is_known || need->on_aged_data != side->has_aged_data)
         return find_need(settler, first_window, error);
@@ -226,17 +227,16 @@ static bool start_over(Settler *settler, GError **error)
 static bool load_page_cache(const Settler *settler, GError **error)
 {
     const RoundSide *side = settler->side;
-    double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     double bytes = 0;
     foreach_ptr (const RoundSide, each, settler->runner->plan->sides)
         bytes += (double)each->prepared->template->bytes;
-    return bytes > SHARE_OF_MEMORY_CACHED * memory ||
+    return bytes > SHARE_OF_MEMORY_CACHED * proc_machine_bytes() ||
            page_cache_load(data_path(side_primary(side)->data), error) || side_blame(side, error);
 }
 
 static bool restore_commits(RoundSide *side, GError **error)
 {
-    return !side_writes(side) || side_tell_clients(side, "RESET synchronous_commit", error);
+    return !run_wrote(side->run) || side_tell_clients(side, "RESET synchronous_commit", error);
 }
 
 bool settle_sides(Runner *runner, GError **error)

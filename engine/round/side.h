@@ -131,8 +131,6 @@ bool side_conclude_step(RoundSide *side, GError **error); /* only in a sequence 
 bool side_finish_step(RoundSide *side, GError **error);
 void side_leave_step(RoundSide *side); /* also after a failure */
 
-/* Whether its load has changed the database, as far as its spans that have ended show. */
-bool side_writes(const RoundSide *side);
 
 /* side_spans.c: a side that settles goes through several spans on the same connections. */
 

@@ -203,11 +203,6 @@ bool side_conclude_step(RoundSide *side, GError **error)
     return true;
 }
 
-bool side_writes(const RoundSide *side)
-{
-    return g_strcmp0(dict_get(side->run->facts, FACT_WRITES), "yes") == 0;
-}
-
 static bool inspect(RoundSide *side, GError **error)
 {
     return !side->load->inspect || side->load->inspect(side, error);

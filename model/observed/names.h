@@ -59,11 +59,8 @@
 /* What came before the measuring of a settled server. */
 #define TOTAL_SETTLING_SECONDS "settling_seconds"
 #define TOTAL_SETTLING_TRANSACTIONS "settling_transactions"
-#define TOTAL_KEPT_DATA                                                                            \
-    "kept_data" /* 1 if its tables were aged before its last start or checkpoint */
-#define TOTAL_UNSETTLED                                                                            \
-    "unsettled" /* 1 if the counters still fell when the settling had to end                       \
-                 */
+#define TOTAL_KEPT_DATA "kept_data" /* 1 if aged before its last start or checkpoint */
+#define TOTAL_UNSETTLED "unsettled" /* 1 if the counters still fell when settling had to end */
 
 /* + one of phase_names: its share of a long run's transactions, and what was measured of it. */
 #define PREFIX_PHASE_WEIGHT "phase_weight/"
@@ -91,9 +88,7 @@ enum { OLD_AGE_STRETCHES = 24 };
 #define TOTAL_CONTEXTS_GROWTH "contexts_growth"
 #define PREFIX_CONTEXT_GROWTH "context_growth/"
 #define TOTAL_CONTEXT_TRANSACTIONS "context_transactions"
-#define PREFIX_ALLOCATED                                                                           \
-    "allocated/" /* + a function: new memory that it touched while settling                        \
-                  */
+#define PREFIX_ALLOCATED "allocated/" /* + a function: memory that it touched while settling */
 #define TOTAL_ALLOCATION_TRANSACTIONS "allocation_transactions"
 
 /* The value of --metric, in a span of a history that has lost what it was worked out from. */

@@ -49,6 +49,11 @@ CellRun *round_add_run(Round *round, guint cell, const BuildRecord *build)
     return run;
 }
 
+bool run_wrote(const CellRun *run)
+{
+    return g_strcmp0(dict_get(run->facts, FACT_WRITES), "yes") == 0;
+}
+
 const CellRun *round_find_run(const Round *round, guint cell)
 {
     foreach_ptr (const CellRun, run, round->runs)

@@ -110,6 +110,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Round, round_free)
 CellRun *round_add_run(Round *round, guint cell, const BuildRecord *build);
 Span *round_add_span(Round *round, CellRun *run, int step);
 
+/* Whether its workload changed the database. False if that is not known. */
+bool run_wrote(const CellRun *run);
+
 /* NULL if the round did not measure that cell. */
 const CellRun *round_find_run(const Round *round, guint cell);
 

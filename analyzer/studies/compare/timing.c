@@ -20,7 +20,7 @@
 #define USUAL_CONNECTION_SECONDS 0.007 /* to start a backend, and to end it */
 
 #define OLD_AGE_SHARE 0.25 /* of all the load */
-#define SHORTEST_OLD_AGE_SECONDS 1.5
+#define SHORTEST_PLANNED_OLD_AGE_SECONDS 1.5
 #define LONGEST_OLD_AGE_SECONDS 20
 /* Under a time limit that the user did not choose, a second long round is longer, and on top. */
 #define CONFIRMING_FACTOR 5
@@ -115,7 +115,7 @@ static double first_old_age(const Spec *spec, const GPtrArray *cells, const Limi
     double load = fmin(limits->max_seconds > 0 ? limits->max_seconds / cells->len : INFINITY,
                        limits->rounds > 0 ? limits->rounds * spec->round_seconds : INFINITY);
     double seconds = fmin(OLD_AGE_SHARE * load, LONGEST_OLD_AGE_SECONDS);
-    return seconds >= SHORTEST_OLD_AGE_SECONDS ? seconds : 0;
+    return seconds >= SHORTEST_PLANNED_OLD_AGE_SECONDS ? seconds : 0;
 }
 
 static bool drift_is_suspected(const GPtrArray *pairs)
@@ -131,7 +131,7 @@ static bool drift_is_suspected(const GPtrArray *pairs)
 static bool round_wrote(const Round *round)
 {
     foreach_ptr (const CellRun, run, round->runs)
-        if (g_strcmp0(dict_get(run->facts, FACT_WRITES), "yes") == 0)
+        if (run_wrote(run))
             return true;
     return false;
 }
