@@ -4,7 +4,7 @@
 #include "collector/process/cache.h"
 #include "collector/process/proc.h"
 #include "collector/sampler/sampler.h"
-#include "collector/sampler/symbols/image.h"
+#include "collector/sampler/symbols/lookup.h"
 #include "model/util/text.h"
 
 #include <dlfcn.h>
@@ -31,6 +31,12 @@ static void print_check(const char *name, CheckState state, const char *message,
         printf("%-23s$ %s\n", "", fix);
 }
 
+static bool kernel_hides_names(Arena *arena)
+{
+    g_autofree char *symbols = proc_read("/proc/kallsyms");
+    return symbol_table_from_kallsyms(arena, symbols)->len == 0;
+}
+
 static void check_events(Arena *arena)
 {
     SamplerOptions options = {0};
@@ -45,6 +51,9 @@ static void check_events(Arena *arena)
         return;
     }
     const SamplerTraits *traits = sampler_traits(sampler);
+    if (traits->kernel && kernel_hides_names(arena))
+        print_check("kernel symbols", CHECK_NOTE, "hidden, so the kernel shows as one function",
+                    ALLOW_PERF);
     if (!traits->cpu_wide) {
         print_check("perf events", CHECK_NOTE,
                     traits->kernel ? "per task, which halves the timed load"

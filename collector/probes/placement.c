@@ -12,6 +12,7 @@
 typedef struct {
     cpu_set_t cpus; /* its SMT siblings, as far as we may use them */
     int node;       /* its NUMA node */
+    int speed;      /* on a hybrid CPU, the rank of its kind; higher is faster */
 } Core;
 
 typedef struct hwloc_topology Topology;
@@ -22,7 +23,8 @@ static GArray *list_cores(Topology *topology, hwloc_obj_type_t type, const cpu_s
     GArray *cores = g_array_new(FALSE, FALSE, sizeof(Core));
     for (hwloc_obj_t object = NULL;
          (object = hwloc_get_next_obj_by_type(topology, type, object));) {
-        Core core = {.node = hwloc_bitmap_first(object->nodeset)};
+        Core core = {.node = hwloc_bitmap_first(object->nodeset),
+                     .speed = hwloc_cpukinds_get_by_cpuset(topology, object->cpuset, 0)};
         hwloc_cpuset_to_glibc_sched_affinity(topology, object->cpuset, &core.cpus,
                                              sizeof core.cpus);
         if (allowed)
@@ -127,10 +129,14 @@ static int largest_node(const GArray *cores)
     return largest;
 }
 
-static int compare_by_node(const void *left, const void *right, void *preferred)
+/* Those on the preferred node come first, and among equals the faster. */
+static int best_first(const void *left, const void *right, void *preferred)
 {
-    return (((const Core *)right)->node == GPOINTER_TO_INT(preferred)) -
-           (((const Core *)left)->node == GPOINTER_TO_INT(preferred));
+    const Core *first = left;
+    const Core *second = right;
+    int node = GPOINTER_TO_INT(preferred);
+    int nearer = (second->node == node) - (first->node == node);
+    return nearer ? nearer : second->speed - first->speed;
 }
 
 /* Takes up to `wanted` CPUs from the first `core_limit` cores: one of each, then their siblings. */
@@ -221,7 +227,7 @@ static bool choose_among(const PlacementRequest *request, const GArray *usable,
     }
     if (node < 0)
         node = client_node >= 0 ? client_node : largest_node(cores);
-    g_array_sort_with_data(cores, compare_by_node, GINT_TO_POINTER(node));
+    g_array_sort_with_data(cores, best_first, GINT_TO_POINTER(node));
 
     place(request, cores, needs_all, placement);
     if (!has_spare)

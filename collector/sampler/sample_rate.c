@@ -1,8 +1,10 @@
 #include "collector/sampler/sample_rate.h"
 
 #include "collector/process/proc.h"
+#include "model/util/cpu_list.h"
 
 #include <errno.h>
+#include <glob.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -15,7 +17,8 @@
 enum {
     LOWEST_FREQUENCY = 503,
     HIGHEST_FREQUENCY = 8000,
-    MEASURING_PERIOD = 500000, /* a reasonable number of nanoseconds, and of cycles */
+    SAMPLES_FROM_ALL_CPUS = 40000, /* a second: one thread unwinds several times as many */
+    MEASURING_PERIOD = 500000,     /* a reasonable number of nanoseconds, and of cycles */
     MEASURING_NS = 30000000,
     SHORTEST_GAP_NS = 400,
     HIGHEST_USABLE_PARANOIA = 2,
@@ -43,11 +46,12 @@ static bool is_prime(int number)
     return true;
 }
 
-int sample_rate_for_cost(double sample_cost_ns, int kernel_limit)
+int sample_rate_for_cost(double sample_cost_ns, int kernel_limit, int cpu_count)
 {
     /* The kernel enforces its limit tick by tick, so keep well clear of it. */
     double wanted = MIN(OVERHEAD * 1e9 / MAX(sample_cost_ns, 1), kernel_limit / 2.0);
     int frequency = (int)CLAMP(wanted, LOWEST_FREQUENCY, HIGHEST_FREQUENCY);
+    frequency = MIN(frequency, SAMPLES_FROM_ALL_CPUS / cpu_count);
     while (!is_prime(frequency))
         frequency--;
     return frequency;
@@ -125,8 +129,9 @@ static bool sample_rate_measure(SamplingConfig *config, GError **error)
     measurement.config.period = MEASURING_PERIOD;
     if (!g_thread_join(g_thread_new("calibration", measure_cost, &measurement)))
         return false;
-    config->frequency = sample_rate_for_cost(
-        measurement.sample_cost_ns, kernel_setting("perf_event_max_sample_rate", G_MAXINT));
+    config->frequency = sample_rate_for_cost(measurement.sample_cost_ns,
+                                             kernel_setting("perf_event_max_sample_rate", G_MAXINT),
+                                             CPU_COUNT(&config->cpus));
     config->period =
         (guint64)((config->cycles ? measurement.counts_per_second : 1e9) / config->frequency);
     return true;
@@ -148,6 +153,24 @@ static bool explain_refusal(int cause, GError **error)
                             "sudo sysctl kernel.perf_event_paranoid=0");
 }
 
+bool cpus_share_a_pmu(const cpu_set_t *cpus, const char *devices)
+{
+    g_autofree char *pattern = g_build_filename(devices, "*", "cpus", NULL);
+    glob_t found = {0};
+    glob(pattern, 0, NULL, &found);
+    bool share = true;
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        g_autofree char *list = proc_read("%s", found.gl_pathv[i]);
+        cpu_set_t covered;
+        if (!list || !cpu_list_parse(list, &covered, NULL))
+            continue;
+        CPU_AND(&covered, &covered, cpus);
+        share &= CPU_COUNT(&covered) == 0 || CPU_EQUAL(&covered, cpus);
+    }
+    globfree(&found);
+    return share;
+}
+
 bool sampling_choose(const cpu_set_t *cpus, bool per_task, SamplingConfig *config, GError **error)
 {
     /* Best first. Per task, a hardware counter would be reloaded at every context switch. */
@@ -163,7 +186,8 @@ bool sampling_choose(const cpu_set_t *cpus, bool per_task, SamplingConfig *confi
         config->cpus = *cpus;
         config->frequency = 1000;
         config->period = 1000000;
-        if (config->cpu_wide && per_task)
+        if ((config->cpu_wide && per_task) ||
+            (config->cycles && !cpus_share_a_pmu(cpus, "/sys/bus/event_source/devices")))
             continue;
         if (!sampling_is_permitted(config))
             cause = errno;

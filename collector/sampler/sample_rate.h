@@ -10,4 +10,10 @@
 bool sampling_choose(const cpu_set_t *cpus, bool per_task, SamplingConfig *config, GError **error);
 
 /* Samples a second. It is a prime, so that samples keep step with nothing periodic. */
-int sample_rate_for_cost(double sample_cost_ns, int kernel_limit);
+int sample_rate_for_cost(double sample_cost_ns, int kernel_limit, int cpu_count);
+
+/*
+ * A hybrid CPU has a PMU for each kind of core, and a cycle of one kind is not worth a cycle of
+ * another. `devices` is where sysfs lists the PMUs.
+ */
+bool cpus_share_a_pmu(const cpu_set_t *cpus, const char *devices);

@@ -1,6 +1,7 @@
 #include "collector/sampler/sampler.h"
 
 #include "collector/sampler/events/reader.h"
+#include "collector/sampler/events/rings.h"
 #include "collector/sampler/sample_rate.h"
 #include "collector/sampler/shared_ranges.h"
 #include "collector/sampler/stack_counts.h"
@@ -67,12 +68,13 @@ void sampler_describe(const Sampler *sampler, Dict *facts)
 struct Recording {
     Arena *arena;
     Sampler *sampler;
-    RingReader reader; /* its rings are ours, and NULL once stopped */
+    RingBuffers *rings; /* NULL once stopped */
+    RingReader reader;
     const char *unreadable;
     GArray *roots;     /* pid_t */
     GPtrArray *shared; /* each root's shared_ranges_of; set atomically, before any fault's sample */
 
-    /* Only the reader thread touches the members below, until it finishes. */
+    /* Only the thread that hands records on touches the members below, until it finishes. */
     Processes *processes;
     StackCounts running;
     StackCounts blocked;
@@ -139,15 +141,18 @@ static Recording *prepare(Sampler *sampler, RingBuffers *rings, const pid_t *roo
     CPU_AND(&shared, &sampler->spare, &sampler->config.cpus);
     CPU_XOR(&apart, &sampler->spare, &shared);
     bool none_apart = CPU_COUNT(&apart) == 0;
+    int cpu_count = CPU_COUNT(&sampler->config.cpus);
 
     Arena *arena = arena_new();
     Recording *recording = arena_make(arena, Recording);
     *recording = (Recording){
         .arena = arena,
         .sampler = sampler,
-        .reader = {.rings = rings,
+        .rings = rings,
+        .reader = {.source = {cpu_count, rings->drain_interval_us, rings_drain, rings},
                    .backlog = backlog_new(arena),
                    .cpus = none_apart ? sampler->spare : apart,
+                   .drainers = reader_drainers_for(cpu_count),
                    .postpone = none_apart,
                    .handle = handle_record,
                    .context = recording},
@@ -190,13 +195,13 @@ const char *recording_unreadable(const Recording *recording)
 
 void recording_set_sampling(Recording *recording, bool on)
 {
-    if (recording->reader.rings)
-        event_set_enabled(recording->reader.rings->sampling, on);
+    if (recording->rings)
+        event_set_enabled(recording->rings->sampling, on);
 }
 
 bool recording_set_faults(Recording *recording, bool on)
 {
-    PerfEvent *faults = recording->reader.rings->faults;
+    PerfEvent *faults = recording->rings->faults;
     if (faults && !recording->shared) {
         GPtrArray *shared = arena_list(recording->arena);
         foreach_item (const pid_t, root, recording->roots)
@@ -224,11 +229,11 @@ void recording_pause(Recording *recording)
 
 static void close_rings(Recording *recording)
 {
-    if (!recording->reader.rings)
+    if (!recording->rings)
         return;
     recording_set_sampling(recording, false);
     reader_finish(&recording->reader);
-    g_clear_pointer(&recording->reader.rings, rings_free);
+    g_clear_pointer(&recording->rings, rings_free);
     binaries_end_recording(recording->sampler->binaries);
     recording->sampler->recording = false;
 }

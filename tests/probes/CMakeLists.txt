@@ -1,4 +1,5 @@
 unit_test(probes placement)
+target_link_libraries(test_probes_placement PRIVATE PkgConfig::hwloc)
 foreach(name counters setup)
   unit_test(probes ${name})
   target_link_libraries(test_probes_${name} PRIVATE test_postgres)

@@ -2,6 +2,9 @@
 
 #include "collector/probes/placement.h"
 
+#include <hwloc.h>
+#include <unistd.h>
+
 #define TWO_SOCKETS "package:2 numa:1 core:8 pu:2" /* siblings are neighbours: 0-1, 2-3 */
 
 static void assert_placed(PlacementRequest request, const char *expected)
@@ -42,6 +45,31 @@ TEST(large_machines_keep_to_whole_cores_and_one_node)
                   "server 2-9,16-31 client 10,12,14 spare 0-1 threads 3");
     assert_placed((PlacementRequest){.clients = 2, .topology = TWO_SOCKETS, .allowed = "5-11"},
                   "server 6,8 client 10 spare 5 threads 1");
+}
+
+/* A synthetic machine has only one kind of core, so this one reaches hwloc as a file. */
+TEST(the_faster_cores_of_a_hybrid_cpu_are_taken_first)
+{
+    hwloc_topology_t topology;
+    hwloc_topology_init(&topology);
+    hwloc_topology_set_synthetic(topology, "core:8 pu:1");
+    hwloc_topology_load(topology);
+    hwloc_bitmap_t cpus = hwloc_bitmap_alloc();
+    for (int kind = 0; kind < 2; kind++) {
+        hwloc_bitmap_list_sscanf(cpus, kind ? "4-7" : "0-3");
+        assert_int_equal(hwloc_cpukinds_register(topology, cpus, kind, 0, NULL, 0), 0);
+    }
+    g_autofree char *path = NULL;
+    close(g_file_open_tmp(NULL, &path, NULL));
+    hwloc_topology_export_xml(topology, path, 0);
+    hwloc_bitmap_free(cpus);
+    hwloc_topology_destroy(topology);
+
+    g_setenv("HWLOC_XMLFILE", path, TRUE);
+    assert_placed((PlacementRequest){.clients = 3, .allowed = "0-7"},
+                  "server 4-6 client 7 spare 0 threads 1");
+    g_unsetenv("HWLOC_XMLFILE");
+    unlink(path);
 }
 
 TEST(workers_and_commands_get_more_and_all_of_a_small_machine)
@@ -158,6 +186,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(small_machines_share),
         cmocka_unit_test(large_machines_keep_to_whole_cores_and_one_node),
+        cmocka_unit_test(the_faster_cores_of_a_hybrid_cpu_are_taken_first),
         cmocka_unit_test(workers_and_commands_get_more_and_all_of_a_small_machine),
         cmocka_unit_test(the_users_lists_are_kept),
         cmocka_unit_test(another_runs_cpus_are_avoided_if_as_many_are_free),

@@ -19,6 +19,7 @@ add_custom_command(OUTPUT ${subjects}/plain
 add_custom_target(sampler_subjects DEPENDS ${subjects}/plain)
 
 unit_test(sampler record)
+unit_test(sampler reader)
 unit_test(sampler names)
 unit_test(sampler cpu_counters)
 unit_test(sampler recording harness.c)

@@ -1,8 +1,10 @@
 #include "tests/support/support.h"
 
+#include "collector/process/files.h"
 #include "collector/sampler/sample_rate.h"
 #include "collector/sampler/symbols/binaries.h"
 #include "collector/sampler/symbols/names.h"
+#include "model/util/cpu_list.h"
 
 #include <dlfcn.h>
 
@@ -103,12 +105,39 @@ TEST(a_file_that_is_not_what_was_mapped_lends_no_names)
     assert_ptr_equal(binaries_find(binaries, "/etc/passwd", (ByteRange){0}), unknown);
 }
 
-TEST(the_frequency_is_a_prime_that_costs_two_percent_within_bounds)
+TEST(the_frequency_is_a_prime_that_costs_six_percent_within_bounds)
 {
-    assert_int_equal(sample_rate_for_cost(16000, 100000), 3739);
-    assert_int_equal(sample_rate_for_cost(1e6, 100000), 503);
-    assert_int_equal(sample_rate_for_cost(0, 100000), 7993);
-    assert_int_equal(sample_rate_for_cost(1000, 2000), 997);
+    assert_int_equal(sample_rate_for_cost(16000, 100000, 1), 3739);
+    assert_int_equal(sample_rate_for_cost(1e6, 100000, 1), 503);
+    assert_int_equal(sample_rate_for_cost(0, 100000, 1), 7993);
+    assert_int_equal(sample_rate_for_cost(1000, 2000, 1), 997);
+}
+
+TEST(many_cpus_are_each_sampled_less_often)
+{
+    assert_int_equal(sample_rate_for_cost(0, 100000, 4), 7993);
+    assert_int_equal(sample_rate_for_cost(0, 100000, 64), 619);
+    assert_int_equal(sample_rate_for_cost(1e6, 100000, 384), 103);
+}
+
+TEST(cycles_are_not_sampled_across_two_kinds_of_core)
+{
+    g_autofree char *devices = g_dir_make_tmp(NULL, NULL);
+    const char *const lists[][2] = {{"cpu_core", "0-7\n"}, {"cpu_atom", "8-11\n"}};
+    cpu_set_t fast;
+    cpu_set_t mixed;
+    cpu_list_parse("2-7", &fast, NULL);
+    cpu_list_parse("7-8", &mixed, NULL);
+    assert_true(cpus_share_a_pmu(&mixed, devices));
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        g_autofree char *pmu = g_build_filename(devices, lists[i][0], NULL);
+        g_autofree char *file = g_build_filename(pmu, "cpus", NULL);
+        g_mkdir_with_parents(pmu, 0700);
+        g_file_set_contents(file, lists[i][1], -1, NULL);
+    }
+    assert_true(cpus_share_a_pmu(&fast, devices));
+    assert_false(cpus_share_a_pmu(&mixed, devices));
+    remove_tree(devices, NULL);
 }
 
 int main(void)
@@ -120,7 +149,9 @@ int main(void)
         cmocka_unit_test(the_plainest_alias_names_a_function),
         cmocka_unit_test(the_unwind_tables_give_the_start_of_a_function_and_its_caller),
         cmocka_unit_test(a_file_that_is_not_what_was_mapped_lends_no_names),
-        cmocka_unit_test(the_frequency_is_a_prime_that_costs_two_percent_within_bounds),
+        cmocka_unit_test(the_frequency_is_a_prime_that_costs_six_percent_within_bounds),
+        cmocka_unit_test(many_cpus_are_each_sampled_less_often),
+        cmocka_unit_test(cycles_are_not_sampled_across_two_kinds_of_core),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

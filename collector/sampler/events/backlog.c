@@ -1,10 +1,12 @@
 #include "collector/sampler/events/backlog.h"
 
+#include <stdatomic.h>
+
 struct Backlog {
     GMutex lock;  /* protects `added` */
     GList *added; /* newest first */
     GQueue sorted;
-    size_t sorted_bytes;
+    atomic_size_t bytes; /* of both lists */
 };
 
 static void backlog_free(Backlog *backlog)
@@ -25,6 +27,7 @@ Backlog *backlog_new(Arena *arena)
 void backlog_add(Backlog *backlog, const PerfRecord *record)
 {
     PerfRecord *copy = record_copy(record);
+    backlog->bytes += record_size(copy);
     g_mutex_lock(&backlog->lock);
     backlog->added = g_list_prepend(backlog->added, copy);
     g_mutex_unlock(&backlog->lock);
@@ -44,12 +47,11 @@ void backlog_sort(Backlog *backlog)
     g_mutex_unlock(&backlog->lock);
 
     g_autoptr(GList) batch = g_list_sort(g_list_reverse(added), oldest_first);
-    for (const GList *link = batch; link; link = link->next) {
-        GList *older = backlog->sorted.tail;
+    GList *older = backlog->sorted.tail;
+    for (const GList *link = g_list_last(batch); link; link = link->prev) {
         while (older && oldest_first(older->data, link->data) > 0)
             older = older->prev;
         g_queue_insert_after(&backlog->sorted, older, link->data);
-        backlog->sorted_bytes += record_size(link->data);
     }
 }
 
@@ -58,11 +60,11 @@ PerfRecord *backlog_take(Backlog *backlog, guint64 before)
     const PerfRecord *oldest = g_queue_peek_head(&backlog->sorted);
     if (!oldest || oldest->time >= before)
         return NULL;
-    backlog->sorted_bytes -= record_size(oldest);
+    backlog->bytes -= record_size(oldest);
     return g_queue_pop_head(&backlog->sorted);
 }
 
 size_t backlog_bytes(const Backlog *backlog)
 {
-    return backlog->sorted_bytes;
+    return backlog->bytes;
 }

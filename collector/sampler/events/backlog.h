@@ -9,7 +9,7 @@ typedef struct Backlog Backlog;
 /* It lives in `arena`, and frees the records that are left in it. */
 Backlog *backlog_new(Arena *arena);
 
-/* Copies the record. Any thread may call this, but only one may call the other functions. */
+/* Copies the record. Any thread may add, but only one may sort and take. */
 void backlog_add(Backlog *backlog, const PerfRecord *record);
 
 /* Merges what has been added into the sorted queue. */

@@ -36,4 +36,9 @@ bool event_map(PerfEvent *event, size_t ring_bytes);
 
 /* The bytes last only as long as the call. */
 typedef void EventVisitor(void *context, const void *bytes, size_t size);
-void event_drain(PerfEvent *event, EventVisitor *visit, void *context);
+
+/* Empties one CPU's ring. Several threads may do so at once, each for other CPUs. */
+void event_drain(PerfEvent *event, int cpu_position, EventVisitor *visit, void *context);
+
+/* The same for any memory that is laid out as the kernel's rings are. */
+void ring_drain(struct perf_event_mmap_page *ring, EventVisitor *visit, void *context);

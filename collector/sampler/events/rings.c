@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <time.h>
+#include <unistd.h>
 
 enum {
     KIB = 1024,
@@ -119,7 +120,7 @@ RingBuffers *rings_new(const SamplingConfig *config, const pid_t *roots, guint r
         size /= 2;
 
     /* The user's other processes draw on the same allowance, so only trying tells what is left. */
-    RingBuffers rings = {0};
+    RingBuffers rings = {.ourselves = getpid()};
     for (; size >= SMALLEST_RING; size /= 2) {
         if (!open_events(&rings, config, scope, size)) {
             bool out_of_descriptors = errno == EMFILE;
@@ -148,4 +149,43 @@ void rings_free(RingBuffers *rings)
         return;
     close_events(rings);
     g_free(rings);
+}
+
+typedef struct {
+    Backlog *backlog;
+    pid_t ourselves;
+} RecordSink;
+
+static void keep_record(void *context, const void *bytes, size_t size)
+{
+    const RecordSink *sink = context;
+    PerfRecord record;
+    if (!record_parse(bytes, size, &record))
+        return;
+    /* The driver often shares the measured CPUs, and its stacks are not worth a copy. */
+    if (record.kind != RECORD_SAMPLE || record.pid != sink->ourselves)
+        backlog_add(sink->backlog, &record);
+}
+
+static void keep_fault(void *context, const void *bytes, size_t size)
+{
+    const RecordSink *sink = context;
+    PerfRecord record;
+    if (!record_parse(bytes, size, &record) || record.kind != RECORD_SAMPLE ||
+        record.pid == sink->ourselves)
+        return;
+    record.kind = RECORD_FAULT;
+    record.address = record.amount;
+    record.amount = FAULTS_PER_SAMPLE;
+    backlog_add(sink->backlog, &record);
+}
+
+void rings_drain(void *buffers, int cpu_position, Backlog *backlog)
+{
+    const RingBuffers *rings = buffers;
+    RecordSink sink = {backlog, rings->ourselves};
+    event_drain(rings->tracking, cpu_position, keep_record, &sink);
+    event_drain(rings->sampling, cpu_position, keep_record, &sink);
+    if (rings->faults)
+        event_drain(rings->faults, cpu_position, keep_fault, &sink);
 }

@@ -1,8 +1,8 @@
 /* The perf events of a recording, and the rings that the kernel writes their records to. */
 #pragma once
 
+#include "collector/sampler/events/backlog.h"
 #include "collector/sampler/events/event.h"
-#include "collector/sampler/events/record.h"
 #include "model/util/error.h"
 
 typedef struct {
@@ -21,8 +21,9 @@ bool sampling_is_permitted(const SamplingConfig *config);
 typedef struct {
     /* Each event has its own rings, so a flood of samples cannot crowd out a fork or a map. */
     PerfEvent *sampling;
-    PerfEvent *tracking;      /* forks, execs, exits and maps */
-    PerfEvent *faults;        /* NULL unless they are wanted, and there was room for their rings */
+    PerfEvent *tracking; /* forks, execs, exits and maps */
+    PerfEvent *faults;   /* NULL unless they are wanted, and there was room for their rings */
+    pid_t ourselves;
     gint64 drain_interval_us; /* how long the rings may be left alone with no risk of filling */
 } RingBuffers;
 
@@ -31,3 +32,6 @@ RingBuffers *rings_new(const SamplingConfig *config, const pid_t *roots, guint r
                        GError **error);
 void rings_free(RingBuffers *rings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RingBuffers, rings_free)
+
+/* A RingSource's `drain`, for RingBuffers. */
+void rings_drain(void *buffers, int cpu_position, Backlog *backlog);

@@ -19,6 +19,14 @@ Registers arch_read_registers(Cursor *cursor)
     return registers;
 }
 
+/* This hint is XPACLRI, which strips the link register, and does nothing on an older CPU. */
+guint64 arch_plain_address(guint64 address)
+{
+    register guint64 link __asm__("x30") = address;
+    __asm__("hint #7" : "+r"(link));
+    return link;
+}
+
 CallKind arch_call_before(const guint8 code[ARCH_CALL_BYTES], gint64 *distance)
 {
     guint32 instruction = 0;

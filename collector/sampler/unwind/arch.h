@@ -38,6 +38,9 @@ static inline bool registers_know(const Registers *registers, int number)
 guint64 arch_sampled_registers(void);
 Registers arch_read_registers(Cursor *cursor);
 
+/* A return address, without the signature that pointer authentication puts in its top bits. */
+guint64 arch_plain_address(guint64 address);
+
 typedef enum { CALL_NONE, CALL_DIRECT, CALL_INDIRECT } CallKind;
 
 /* Whether a call ends where `code` does. A direct one's target is `distance` from that end. */

@@ -209,5 +209,6 @@ Registers frame_rule_apply(const FrameRule *rule, const Registers *callee, const
         if (known >> result.term & 1)
             registers_set(&caller, number, values[result.term] + result.offset);
     }
+    caller.value[REGISTER_IP] = arch_plain_address(caller.value[REGISTER_IP]);
     return caller;
 }

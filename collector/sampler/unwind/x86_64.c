@@ -32,6 +32,11 @@ Registers arch_read_registers(Cursor *cursor)
     return registers;
 }
 
+guint64 arch_plain_address(guint64 address)
+{
+    return address;
+}
+
 CallKind arch_call_before(const guint8 code[ARCH_CALL_BYTES], gint64 *distance)
 {
     const guint8 *end = code + ARCH_CALL_BYTES;
