@@ -40,12 +40,14 @@ compile() {
 
 release_name() { (. /etc/os-release && echo "${VERSION_CODENAME:-}"); }
 
-# main_archive TYPE: the distribution's own archive as lines of a sources.list, such as deb-src.
+# main_archive TYPE [RELEASE]: the distribution's own archive as lines of a sources.list, such as
+# deb-src, for this release or another.
 main_archive() {
     # shellcheck disable=SC2016
     apt-get indextargets --no-release-info --format '$(REPO_URI) $(RELEASE) $(COMPONENT)' \
         'Created-By: Packages' | sort -u |
-        awk -v type="$1" -v release="$(release_name)" '$2 == release && $3 == "main" { print type, $0 }'
+        awk -v type="$1" -v ours="$(release_name)" -v release="${2:-$(release_name)}" \
+            '$2 == ours && $3 == "main" { print type, $1, release, $3 }'
 }
 
 # private_apt DIRECTORY SOURCES ARGUMENT...: apt-get in that directory, with those sources and a

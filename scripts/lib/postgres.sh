@@ -8,11 +8,12 @@ clone_postgres() {
         git -c advice.detachedHead=false clone -q --depth 1 --branch REL_15_18 "$url" "$1"
 }
 
+# Debian 12 has PostgreSQL 15, and later releases share its archive.
 unpack_source_package() {
     local into=$1 work=$1.apt
     mkdir -p "$into"
     command -v apt-get >/dev/null &&
-        private_apt "$work" "$(main_archive deb-src)" source --download-only postgresql-15 &&
+        private_apt "$work" "$(main_archive deb-src bookworm)" source --download-only postgresql-15 &&
         tar -xf "$work"/postgresql-15_*.orig.tar.* -C "$into" --strip-components=1 --no-same-owner
 }
 

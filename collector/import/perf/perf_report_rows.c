@@ -28,9 +28,9 @@ GStrv perf_report_cells(const char *line)
     return g_strv_builder_end(cells);
 }
 
-char *perf_report_find_level(const char *line)
+const char *perf_report_find_level(const char *line)
 {
-    for (char *at = strchr(line, '['); at; at = strchr(at + 1, '['))
+    for (const char *at = strchr(line, '['); at; at = strchr(at + 1, '['))
         if (at[1] && strchr(".kguH", at[1]) && at[2] == ']' && (!at[3] || g_ascii_isspace(at[3])))
             return at;
     return NULL;
@@ -116,7 +116,7 @@ const char *perf_report_row(char *line, const ReportColumns *columns, ReportRow 
         row->samples[i] = NAN;
     char *at = line;
     int shares = take_shares(&at, columns, row);
-    char *level = perf_report_find_level(at);
+    char *level = (char *)perf_report_find_level(at);
     if (shares == 0)
         return "a row that begins with a function's own share, its Self or Overhead";
     if (!level || memchr(at, '%', level - at))

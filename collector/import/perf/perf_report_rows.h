@@ -26,7 +26,7 @@ typedef struct {
 GStrv perf_report_cells(const char *line);
 
 /* Where the [.] or [k] before a symbol is, or NULL. */
-char *perf_report_find_level(const char *line);
+const char *perf_report_find_level(const char *line);
 
 /* Fills `row`, changing the line. Returns NULL, or a phrase for what was expected instead. */
 const char *perf_report_row(char *line, const ReportColumns *columns, ReportRow *row);
