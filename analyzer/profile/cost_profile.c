@@ -3,7 +3,8 @@
 #include <math.h>
 
 /* Generic wait primitives. A wait is charged to their caller. */
-static const char *const wait_primitives[] = {"ConditionVariableSleep",
+static const char *const wait_primitives[] = {"BufferLockAcquire",
+                                              "ConditionVariableSleep",
                                               "ConditionVariableTimedSleep",
                                               "LWLockAcquire",
                                               "LWLockAcquireOrWait",
@@ -11,6 +12,7 @@ static const char *const wait_primitives[] = {"ConditionVariableSleep",
                                               "LockAcquire",
                                               "LockAcquireExtended",
                                               "LockBuffer",
+                                              "LockBufferInternal",
                                               "PGSemaphoreLock",
                                               "ProcSleep",
                                               "WaitEventSetWait",
@@ -24,6 +26,10 @@ static const char *const wait_primitives[] = {"ConditionVariableSleep",
                                               "pg_fsync",
                                               "pg_fsync_no_writethrough",
                                               "pg_usleep",
+                                              "pgaio_io_wait",
+                                              "pgaio_io_wait_for_free",
+                                              "pgaio_uring_wait_one",
+                                              "pgaio_wref_wait",
                                               "s_lock",
                                               NULL};
 

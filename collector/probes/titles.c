@@ -14,14 +14,15 @@ static const struct {
     {"(", ROLE_BACKEND},
     {"parallel worker", ROLE_PARALLEL_WORKER},
     {"io worker", ROLE_IO_WORKER},
-    {"checkpointer", "checkpointer"},
-    {"background writer", "background writer"},
-    {"walwriter", "WAL writer"},
+    {"checkpointer", ROLE_CHECKPOINTER},
+    {"background writer", ROLE_BACKGROUND_WRITER},
+    {"walwriter", ROLE_WAL_WRITER},
+    {"walsummarizer", ROLE_WAL_SUMMARIZER},
     {"autovacuum", ROLE_AUTOVACUUM},
-    {"stats collector", "statistics collector"},
-    {"logical replication", "logical replication"},
-    {"archiver", "archiver"},
-    {"logger", "logger"},
+    {"stats collector", ROLE_STATISTICS_COLLECTOR},
+    {"logical replication", ROLE_LOGICAL_REPLICATION},
+    {"archiver", ROLE_ARCHIVER},
+    {"logger", ROLE_LOGGER},
 };
 
 const char *title_role(pid_t pid)

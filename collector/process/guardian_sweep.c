@@ -79,7 +79,7 @@ static guint32 control_handle_in(int id, size_t size)
 /*
  * A server that was killed leaves a trail to its shared memory. The pid file names a System V
  * segment, that names the control segment in /dev/shm, and that lists the other segments there.
- * The offsets are the same from PostgreSQL 12 to 18, and where one does not fit, nothing is
+ * The offsets are the same from PostgreSQL 12 to 19, and where one does not fit, nothing is
  * removed.
  */
 static void sweep_shared_memory(const char *data_directory, const OsUser *worker)

@@ -6,7 +6,6 @@
 
 #include <math.h>
 
-
 /* Under -C, a slice's last backends exit after it ends, so each slice has many connections. */
 #define RECONNECTS_PER_SLICE 20
 

@@ -10,7 +10,6 @@
 
 #include <math.h>
 
-
 #define MOST_SECONDS 20
 #define MOST_SECONDS_ONCE 120 /* where the data will be kept for the next round */
 #define SECONDS_WORTH_KEEPING 10

@@ -131,7 +131,6 @@ bool side_conclude_step(RoundSide *side, GError **error); /* only in a sequence 
 bool side_finish_step(RoundSide *side, GError **error);
 void side_leave_step(RoundSide *side); /* also after a failure */
 
-
 /* side_spans.c: a side that settles goes through several spans on the same connections. */
 
 /* With NULL, the span is one that the round does not keep. */

@@ -119,12 +119,23 @@ enum { OLD_AGE_STRETCHES = 24 };
 #define SERIES_CHECKPOINTS "checkpoints_at"
 #define SERIES_AUTOVACUUMS "autovacuums_at"
 
-/* Roles of profiles. The others are PostgreSQL's kinds of process, such as "checkpointer". */
+/* Roles of profiles: PostgreSQL's kinds of process, and then our own. */
 #define ROLE_BACKEND "backend"
 #define ROLE_PARALLEL_WORKER "parallel worker"
 #define ROLE_IO_WORKER "I/O worker"
 #define ROLE_POSTMASTER "postmaster"
 #define ROLE_AUTOVACUUM "autovacuum"
+#define ROLE_CHECKPOINTER "checkpointer"
+#define ROLE_BACKGROUND_WRITER "background writer"
+#define ROLE_WAL_WRITER "WAL writer"
+#define ROLE_WAL_SUMMARIZER "WAL summarizer"
+#define ROLE_STATISTICS_COLLECTOR "statistics collector"
+#define ROLE_LOGICAL_REPLICATION "logical replication"
+#define ROLE_ARCHIVER "archiver"
+#define ROLE_LOGGER "logger"
+#define ROLE_WAL_SENDER "WAL sender"
+#define ROLE_WAL_RECEIVER "WAL receiver"
+#define ROLE_RECOVERY "recovery"
 #define ROLE_BACKGROUND_CLIENT "background client" /* or an idle one */
 #define ROLE_VACUUM "vacuum" /* our backend that vacuums in the place of autovacuum */
 #define ROLE_OTHER "other"
