@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #define COMMITS 1024
+#define COMMITS_WITH_HINTS 200
 
 typedef struct {
     int right;
@@ -16,6 +17,12 @@ static void add_answer(Score *score, int answer, int truth)
 {
     score->right += answer == truth;
     score->wrong += answer != truth && answer >= 0;
+}
+
+/* A second culprit is a wrong one too. */
+static void add_search(Score *score, const Bisection *bisection, int truth)
+{
+    add_answer(score, culprit_of(bisection, 1) >= 0 ? 0 : culprit_of(bisection, 0), truth);
 }
 
 static double log_tps(const Round *round, guint position)
@@ -76,8 +83,7 @@ static void simulate(const char *name, double us, bool profiled, int searches)
             world->simulation.functions = NULL;
         g_autoptr(Findings) findings = world_bisect(world);
         const Bisection *bisection = findings->bisection;
-        /* A second culprit is a wrong one too. */
-        add_answer(&ours, culprit_of(bisection, 1) >= 0 ? 0 : culprit_of(bisection, 0), truth);
+        add_search(&ours, bisection, truth);
         add_answer(&plain, bisect_by_threshold(world, bisection->rounds, false), truth);
         add_answer(&paired, bisect_by_threshold(world, bisection->rounds, true), truth);
         rounds += bisection->rounds;
@@ -88,9 +94,45 @@ static void simulate(const char *name, double us, bool profiled, int searches)
     print_score("threshold, paired", paired, searches);
 }
 
+/* One commit edits the function that got slower. Half the time it is not the culprit. */
+static void simulate_hints(const char *name, double us, int searches)
+{
+    printf("%s, %d commits: %d searches\n", name, COMMITS_WITH_HINTS, searches);
+    for (int with_hints = 0; with_hints < 2; with_hints++) {
+        Score score = {0};
+        double builds = 0;
+        double squares = 0;
+        for (int seed = 0; seed < searches; seed++) {
+            g_autoptr(GRand) random = g_rand_new_with_seed((guint32)seed);
+            g_autoptr(BisectWorld) world = bisect_world_new(COMMITS_WITH_HINTS, (guint32)seed);
+            int truth = g_rand_int_range(random, 1, COMMITS_WITH_HINTS + 1);
+            int other = 1 + (truth + g_rand_int_range(random, 0, COMMITS_WITH_HINTS - 1)) %
+                                COMMITS_WITH_HINTS;
+            world_plant(world, truth, world->us[LOCK], us);
+            if (with_hints) {
+                world_set_unrelated_changes(world);
+                world_set_changes(world, seed % 2 ? truth : other, WORLD_FILE, "Lock");
+            }
+            g_autoptr(Findings) findings = world_bisect(world);
+            add_search(&score, findings->bisection, truth);
+            builds += findings->bisection->builds;
+            squares += pow(findings->bisection->builds, 2);
+        }
+        double mean = builds / searches;
+        print_score(with_hints ? "with hints" : "without", score, searches);
+        printf("%20s%.2f ±%.2f builds\n", "", mean,
+               1.96 * sqrt((squares / searches - mean * mean) / searches));
+    }
+}
+
 int main(int argc, char **argv)
 {
     int searches = argc > 1 ? (int)g_ascii_strtoll(argv[1], NULL, 10) : 10000;
+    if (argc > 2 && g_str_equal(argv[2], "hints")) {
+        simulate_hints("7% in one function", 1.6, searches);
+        simulate_hints("1.5% in one function", 0.33, searches);
+        return 0;
+    }
     simulate("7% in one function", 1.6, true, searches);
     simulate("1.5% in one function", 0.33, true, searches);
     simulate("1.5%, with no profiles", 0.33, false, searches);

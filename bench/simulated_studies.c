@@ -131,7 +131,8 @@ static GPtrArray *add_commits(Truth *truth)
     GPtrArray *commits = arena_list(spec->arena);
     for (guint i = 0; i < MOST_CELLS; i++) {
         HistoryEntry *entry = arena_make(spec->arena, HistoryEntry);
-        *entry = (HistoryEntry){"Subject", "2026-01-01T00:00:00Z", arena_list(spec->arena), false};
+        *entry =
+            (HistoryEntry){"Subject", "2026-01-01T00:00:00Z", .parents = arena_list(spec->arena)};
         if (i > 0)
             g_ptr_array_add(entry->parents, commits->pdata[i - 1]);
         g_ptr_array_add(history->entries, entry);

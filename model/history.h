@@ -3,12 +3,19 @@
 
 #include "model/spec.h"
 
+/* What a commit changes from its first parent. */
+typedef struct {
+    GPtrArray *files;     /* the paths of those that a build may read */
+    GPtrArray *functions; /* names, as far as the hunks' headers tell them */
+} CommitChanges;
+
 /* The commit of the cell with the same index. Parents come before their children. */
 typedef struct {
     const char *subject;
-    const char *date;   /* ISO 8601 */
-    GPtrArray *parents; /* Cell: those that are among the cells, in git's order */
-    bool unlikely;      /* it touches none of the paths that the user suspects */
+    const char *date;             /* ISO 8601 */
+    GPtrArray *parents;           /* Cell: those that are among the cells, in git's order */
+    bool unlikely;                /* it touches none of the paths that the user suspects */
+    const CommitChanges *changes; /* NULL if they are not known */
 } HistoryEntry;
 
 typedef struct History {

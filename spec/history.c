@@ -39,7 +39,8 @@ Cell *history_add(Spec *spec, const Cell *model, const ListedCommit *listed)
     *entry = (HistoryEntry){.subject = arena_string(arena, listed->commit.subject),
                             .date = arena_string(arena, listed->commit.date),
                             .parents = arena_list(arena),
-                            .unlikely = !listed->touches_paths};
+                            .unlikely = !listed->touches_paths,
+                            .changes = listed->changes};
     g_ptr_array_add(spec->history->entries, entry);
 
     Cell *cell = spec_add_cell_like(spec, model);

@@ -17,5 +17,8 @@ bool history_find_repository(Spec *spec, const Cache *cache, const Arguments *ar
 bool history_read_options(Spec *spec, const Cache *cache, const Arguments *arguments,
                           const Git *repository, Limits limits, Cell *model, GError **error);
 
-/* Appends a cell, and an entry with no parents yet. The first call gives the Spec its History. */
+/*
+ * Appends a cell, and an entry with no parents yet. The first call gives the Spec its History.
+ * The commit's changes, if it has any, must live in the Spec's arena.
+ */
 Cell *history_add(Spec *spec, const Cell *model, const ListedCommit *listed);

@@ -30,8 +30,7 @@ static bool is_large(const Pairing *pairing, const QuantityResult *result)
     double least_share = quantity->least_share > 0 ? quantity->least_share : USUAL_LEAST_SHARE;
     return size >= quantity->least_change && size >= least_share * fabs(result->change.base) &&
            (quantity->least_total == 0 ||
-            size * pairing_mean_total(pairing, NEW, quantity->divisor) >=
-                quantity->least_total) &&
+            size * pairing_mean_total(pairing, NEW, quantity->divisor) >= quantity->least_total) &&
            !(quantity->partly_fixed && only_the_divisor_changed(pairing, quantity));
 }
 

@@ -15,7 +15,8 @@ static void add_phase(const Pairing *pairing, const char *name, GArray *phases)
     g_autofree RoundValues *figures = round_values_of(pairing, &tps);
     round_values_keep_known(figures);
     PhaseRow row = {name, 100 * pairing_mean_total(pairing, BASE, weight),
-                    100 * pairing_mean_total(pairing, NEW, weight), round_values_result(figures).change};
+                    100 * pairing_mean_total(pairing, NEW, weight),
+                    round_values_result(figures).change};
     g_array_append_val(phases, row);
 }
 

@@ -23,8 +23,7 @@ static bool growth_persists(const Pairing *pairing, const QuantityResult *growth
     double later = estimate_quantity(old, growth->quantity).delta.value;
     if (!isnan(later))
         return later >= LEAST_SHARE_LATER * growth->delta.value;
-    return pairing_mean_total(pairing, NEW, growth->quantity->divisor) >=
-           LEAST_TRANSACTIONS;
+    return pairing_mean_total(pairing, NEW, growth->quantity->divisor) >= LEAST_TRANSACTIONS;
 }
 
 const QuantityResult *memory_find_leak(Arena *arena, const Pairing *pairing, GArray *growth)

@@ -55,6 +55,7 @@ typedef struct {
     Estimate share_pct; /* of the change from end to end */
     bool cost_moved;    /* tps or total CPU changed, not just the signal */
     const Comparison *comparison;
+    const CommitChanges *changes; /* if it is one commit, and they are known; else NULL */
 } BisectCause;
 
 typedef struct Bisection {
@@ -76,5 +77,6 @@ typedef struct Bisection {
     Estimate unexplained_pct;  /* of the change from end to end */
     Estimate steepest_pct;     /* in a drift, the largest share between two measured commits */
     int rounds;
+    int builds;          /* the commits that were built or tried, the ends included */
     DataQuality quality; /* over all the rounds */
 } Bisection;

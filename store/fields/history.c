@@ -2,11 +2,20 @@
 #include "model/history.h"
 #include "store/fields/field.h"
 
+static const StoredField changes_fields[] = {
+    {KEY("files", CommitChanges, files), FIELD_LIST, .item = &text_item},
+    {KEY("functions", CommitChanges, functions), FIELD_LIST, .item = &text_item},
+    {0},
+};
+static const StoredStruct stored_changes = {sizeof(CommitChanges), changes_fields, NULL};
+
 static const StoredField entry_fields[] = {
     {KEY("subject", HistoryEntry, subject), FIELD_TEXT},
     {KEY("date", HistoryEntry, date), FIELD_TEXT},
     {KEY("parents", HistoryEntry, parents), FIELD_LIST, .item = &cell_item},
     {KEY("unlikely", HistoryEntry, unlikely), FIELD_BOOL},
+    {KEY("changes", HistoryEntry, changes), FIELD_POINTER, .members = &stored_changes,
+     .optional = true},
     {0},
 };
 static const StoredStruct stored_entry = {sizeof(HistoryEntry), entry_fields, NULL};

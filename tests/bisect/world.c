@@ -29,7 +29,7 @@ static Spec *line_of_commits(int commits)
         cell->label = cell->build.source.commit = arena_printf(spec->arena, "c%d", i);
         cell->workload.label = "workload";
         HistoryEntry *entry = arena_make(spec->arena, HistoryEntry);
-        *entry = (HistoryEntry){"Subject", "2026-01-01", arena_list(spec->arena), false};
+        *entry = (HistoryEntry){"Subject", "2026-01-01", .parents = arena_list(spec->arena)};
         if (i > 0)
             g_ptr_array_add(entry->parents, spec->cells->pdata[i - 1]);
         g_ptr_array_add(history->entries, entry);
@@ -97,6 +97,24 @@ void world_set_parents(BisectWorld *world, int commit, int first, int second)
     parents->pdata[0] = cells[first];
     if (second >= 0)
         g_ptr_array_add(parents, cells[second]);
+}
+
+void world_set_changes(BisectWorld *world, int commit, const char *file, const char *function)
+{
+    Arena *arena = world->spec->arena;
+    CommitChanges *changes = arena_make(arena, CommitChanges);
+    *changes = (CommitChanges){arena_list(arena), arena_list(arena)};
+    if (file)
+        g_ptr_array_add(changes->files, (char *)file);
+    if (function)
+        g_ptr_array_add(changes->functions, (char *)function);
+    list_at(HistoryEntry, world->spec->history->entries, commit)->changes = changes;
+}
+
+void world_set_unrelated_changes(BisectWorld *world)
+{
+    for (int commit = 1; commit < (int)world->spec->cells->len; commit++)
+        world_set_changes(world, commit, "src/backend/unrelated.c", "Unrelated");
 }
 
 Executor *world_executor(BisectWorld *world)

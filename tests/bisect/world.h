@@ -4,6 +4,8 @@
 #include "engine/simulated/simulated.h"
 #include "model/findings/bisection.h"
 
+#define WORLD_FILE "src/backend/simulated.c" /* holds all its functions */
+
 enum { LOCK, SCAN, ALLOC, ALLOC_HELPER, LOCK_ALIAS, LOCK_RENAMED, WORLD_FUNCTIONS };
 
 typedef struct {
@@ -24,6 +26,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(BisectWorld, bisect_world_free)
 /* Adds to a cost in that commit and all that descend from it. */
 void world_plant(BisectWorld *world, int commit, double *costs, double us);
 void world_set_parents(BisectWorld *world, int commit, int first, int second); /* -1 for none */
+
+/* Says what a commit changes: a file, unless it is NULL, and a function in it likewise. */
+void world_set_changes(BisectWorld *world, int commit, const char *file, const char *function);
+
+/* Has every commit change a file of the server that never runs, which hints at none of them. */
+void world_set_unrelated_changes(BisectWorld *world);
 
 /* Call it once the truth is complete. */
 Executor *world_executor(BisectWorld *world);

@@ -198,6 +198,18 @@ TEST(after_an_interruption_no_object_is_trusted)
     assert_string_equal(fixture_compiled(f), EVERYTHING);
 }
 
+TEST(a_compiler_that_defaults_to_c23_is_told_otherwise)
+{
+    g_autoptr(Fixture) f = fixture_new();
+    const char *compiler = arena_printf(f->arena, "%s/cc", f->shared);
+    fixture_shell(f, "printf '#!/bin/sh\\nexec gcc -std=gnu2x \"$@\"\\n' >%s; chmod 755 %s",
+                  compiler, compiler);
+    fixture_shell(f, "echo 'typedef char check[__STDC_VERSION__ == 201710L ? 1 : -1];' >>" MAIN_C);
+    BuildSpec *spec = fixture_spec(f, ".");
+    g_ptr_array_add(spec->configure, (char *)arena_printf(f->arena, "CC=%s", compiler));
+    assert_contains(dict_get(fixture_install(f, spec)->record.facts, "cflags"), "-std=gnu17 -O2");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -210,6 +222,7 @@ int main(void)
         cmocka_unit_test(missing_tools_are_found_before_compiling),
         cmocka_unit_test(runs_at_once_each_get_their_own_build),
         cmocka_unit_test(after_an_interruption_no_object_is_trusted),
+        cmocka_unit_test(a_compiler_that_defaults_to_c23_is_told_otherwise),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

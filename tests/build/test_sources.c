@@ -1,5 +1,6 @@
 #include "tests/build/fixture.h"
 
+#include "collector/build/sources/commits.h"
 #include "collector/build/sources/snapshot.h"
 #include "collector/build/sources/source.h"
 #include "model/formats/markers.h"
@@ -40,6 +41,70 @@ TEST(the_same_source_in_every_form_is_one_build)
     assert_contains(fixture_shell(f, "git log --format='%%H %%cI'"),
                     arena_printf(f->arena, "%s %s", install->record.commit->hash,
                                  install->record.commit->date));
+}
+
+TEST(a_repository_with_sha256_gives_the_same_build)
+{
+    g_autoptr(Fixture) f = fixture_new();
+    const char *id = id_of(f, ".");
+    fixture_shell(f, "git init -q -b main --object-format=sha256");
+    fixture_commit(f, "Begin");
+    const Install *install = fixture_install(f, fixture_spec(f, "main"));
+    assert_int_equal(strlen(install->record.commit->hash), 64);
+    assert_string_equal(install->record.id, id);
+    assert_string_equal(id_of(f, "HEAD"), id);
+    assert_string_equal(id_of(f, "."), id);
+}
+
+TEST(a_branch_that_only_a_remote_has_is_found)
+{
+    g_autoptr(Fixture) f = fixture_new();
+    fixture_commit(f, "Begin");
+    fixture_shell(f, "echo more >>" MAIN_C);
+    fixture_commit(f, "Go on");
+    fixture_shell(f,
+                  "git remote add origin ../a; git update-ref refs/remotes/origin/stable HEAD~1");
+    const char *first = fixture_spec(f, "HEAD~1")->source.commit;
+    assert_string_equal(fixture_spec(f, "stable")->source.commit, first);
+    assert_string_equal(fixture_spec(f, "stable~0")->source.commit, first);
+    fixture_shell(f, "git remote add fork ../b; git update-ref refs/remotes/fork/stable HEAD");
+    assert_contains(error_detail(resolve_error(f, "stable")), "fork/stable or origin/stable");
+    fixture_shell(f, "git branch stable HEAD~1");
+    assert_string_equal(fixture_spec(f, "stable")->source.commit, first);
+}
+
+static const char *joined(Fixture *fixture, const GPtrArray *names)
+{
+    const char *text = "";
+    foreach_ptr (const char, name, names)
+        text = arena_printf(fixture->arena, "%s%s ", text, name);
+    return text;
+}
+
+TEST(the_files_and_functions_that_commits_change_are_read)
+{
+    g_autoptr(Fixture) f = fixture_new();
+    fixture_shell(
+        f, "printf 'int\\nf(void)\\n{\\nretry:\\n\\t1;\\n}\\nint\\ng(void)\\n{\\n}\\n' >src/f.c");
+    fixture_commit(f, "Begin");
+    fixture_shell(f, "sed -i s/1/2/ src/f.c; printf 'int\\nh(void)\\n{\\n}\\n' >src/h.c");
+    fixture_commit(f, "Edit one function and add another");
+    fixture_shell(f, "mkdir -p doc src/test/modules/m; touch doc/a.sgml src/backend/README");
+    fixture_commit(f, "Write documents");
+    fixture_shell(f, "touch src/test/modules/m/m.c");
+    fixture_commit(f, "Add a module");
+
+    Git git;
+    CommitList list;
+    assert_true(repository_find(f->guardian, f->arena, f->source, &git, NULL));
+    assert_true(commits_list(&git, f->arena, &(CommitRange){"HEAD~3", .to = "HEAD"}, &list, NULL));
+    assert_true(commits_read_changes(&git, f->arena, &list, NULL));
+    assert_null(list.from->changes);
+    const CommitChanges *edits = list_at(ListedCommit, list.commits, 1)->changes;
+    assert_string_equal(joined(f, edits->files), "src/f.c src/h.c ");
+    assert_string_equal(joined(f, edits->functions), "f h ");
+    assert_int_equal(list_at(ListedCommit, list.commits, 2)->changes->files->len, 0);
+    assert_string_equal(joined(f, list.to->changes->files), "src/test/modules/m/m.c ");
 }
 
 TEST(tarballs_whose_files_have_equal_sizes_and_times_are_told_apart)
@@ -228,6 +293,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_same_source_in_every_form_is_one_build),
+        cmocka_unit_test(a_repository_with_sha256_gives_the_same_build),
+        cmocka_unit_test(a_branch_that_only_a_remote_has_is_found),
+        cmocka_unit_test(the_files_and_functions_that_commits_change_are_read),
         cmocka_unit_test(tarballs_whose_files_have_equal_sizes_and_times_are_told_apart),
         cmocka_unit_test(the_users_build_products_stay_out),
         cmocka_unit_test(words_that_name_no_one_build_are_explained),

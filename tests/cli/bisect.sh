@@ -16,7 +16,8 @@ listing() { find "$repository" -type f -printf '%p %s %T@\n' | sort; }
 
 test_a_search_is_interrupted_resumed_and_right() {
     listing >before
-    "$TPSDIFF" bisect start line "${options[@]}" -o result >out 2>err &
+    # The path misleads it, to the commit that does not build.
+    "$TPSDIFF" bisect start line src/backend/executor/execJunk.c "${options[@]}" -o result >out 2>err &
     until grep -qs 'more step' err; do
         kill -0 $! || fail "it ended before its first step"
         sleep 0.2
@@ -31,10 +32,13 @@ test_a_search_is_interrupted_resumed_and_right() {
         "\$all.bisect | .culprits == [\"$(hash_of line-6)\"] and .culprit == .culprits[0]" \
         "\$all.bisect | .status == \"found\"" \
         "\$all.bisect.causes[0].against == \"$(hash_of line-5)\"" \
-        "\$all.bisect.steps | any(.commit == \"$(hash_of line-4)\" and .skipped)"
+        "\$all.bisect.steps | any(.commit == \"$(hash_of line-4)\" and .skipped)" \
+        '$all.bisect | .builds == (.steps | length) + 1' \
+        '$all.bisect.causes[0].functions | any(. == "LWLockAcquire")'
     listing | cmp -s - before || fail "the repository was written to"
     expect 0 report result
     says "Plant lwlock-5"
+    says "lwlock.c"
     grep -q "<svg" page.html || fail "the page has no plot"
 }
 

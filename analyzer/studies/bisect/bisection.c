@@ -58,6 +58,19 @@ static int culprits_first(const void *first, const void *second, void *line)
     return line_pair_rise(line, a->pair).value > line_pair_rise(line, b->pair).value ? -1 : 1;
 }
 
+static const CommitChanges *copy_changes(Arena *arena, const CommitChanges *changes)
+{
+    if (!changes)
+        return NULL;
+    CommitChanges *copy = arena_make(arena, CommitChanges);
+    *copy = (CommitChanges){arena_list(arena), arena_list(arena)};
+    foreach_ptr (const char, path, changes->files)
+        g_ptr_array_add(copy->files, (char *)arena_string(arena, path));
+    foreach_ptr (const char, name, changes->functions)
+        g_ptr_array_add(copy->functions, (char *)arena_string(arena, name));
+    return copy;
+}
+
 static void add_cause(const BisectionBuilder *builder, const ConfirmedJump *jump)
 {
     const CommitLine *line = builder->jumps->line;
@@ -70,6 +83,10 @@ static void add_cause(const BisectionBuilder *builder, const ConfirmedJump *jump
         .cost_moved = confirmation_cost_moved(line->signal, line->direction, pairing),
         .comparison = comparison_find(pairing, pairing->cells[NEW]->label, builder->findings,
                                       builder->remarks)};
+    if (jump->commits->len == 1)
+        cause.changes =
+            copy_changes(builder->findings->arena,
+                         history_entry(line->index->spec, jump->commits->pdata[0])->changes);
     foreach_ptr (const Cell, commit, jump->commits) {
         add_commit(builder, cause.commits, commit);
         if (jump->commits->len > 1)
@@ -224,6 +241,16 @@ static int count_commits(const Spec *spec, const PairRounds *ends)
     return count;
 }
 
+static int count_builds(const RoundIndex *index)
+{
+    int builds = 0;
+    for (guint i = 0; i < index->spec->cells->len; i++) {
+        const CellRounds *cell = &index->cells[i];
+        builds += cell->install || cell->last_failure || (cell->rounds && cell->rounds->len > 0);
+    }
+    return builds;
+}
+
 const Bisection *bisection_conclude(CommitSearch *search, Findings *findings, Remarks *remarks)
 {
     Arena *arena = findings->arena;
@@ -237,6 +264,7 @@ const Bisection *bisection_conclude(CommitSearch *search, Findings *findings, Re
                              .good = describe(&builder, search->ends->cells[BASE]),
                              .bad = describe(&builder, search->ends->cells[NEW]),
                              .commit_count = count_commits(search->index->spec, search->ends),
+                             .builds = count_builds(search->index),
                              .ends_differ = builder.jumps != NULL,
                              .ends_identical = same && search->ends->sound == 0,
                              .visited = arena_array(arena, sizeof(VisitedCommit)),

@@ -8,8 +8,11 @@
 #define CHANCE_OF_UNLIKELY 0.02
 /* If this many sound rounds have not measured the signal, more will not. */
 #define ROUNDS_TO_GIVE_A_LEVEL 2
+/* The share of the server that is compiled again after a change to a header, or to another file. */
+#define RECOMPILED_FOR_HEADER 0.1
+#define RECOMPILED_FOR_FILE 0.001
 
-static void set_priors(CommitLine *line)
+static void set_plain_priors(CommitLine *line)
 {
     const Spec *spec = line->index->spec;
     double unlikely = 0;
@@ -21,8 +24,55 @@ static void set_priors(CommitLine *line)
                                      : 1 / (line->count - 1 - unlikely);
 }
 
-CommitLine *line_new(RoundIndex *index, const SearchSignal *signal, double direction,
-                     const Cell *from, const Cell *to)
+void line_drop_hints(CommitLine *line)
+{
+    line->hints = NULL;
+    set_plain_priors(line);
+}
+
+bool commit_changes_nothing(const LineCommit *commit)
+{
+    return commit->changes && commit->changes->files->len == 0;
+}
+
+/* The user's paths outrank the hints, which weigh the likely and the unlikely commits apart. */
+static void apply_hints(CommitLine *line, bool among_unlikely)
+{
+    g_autoptr(Arena) scratch = arena_new();
+    const CommitChanges **changes = arena_make_n(scratch, const CommitChanges *, line->count);
+    double *priors = arena_make_n(scratch, double, line->count);
+    for (int i = 1; i < line->count; i++) {
+        const LineCommit *commit = &line->commits[i];
+        changes[i] = commit->changes;
+        if (!commit->has_no_effect &&
+            history_entry(line->index->spec, commit->cell)->unlikely == among_unlikely)
+            priors[i] = commit->prior;
+    }
+    hints_weigh(line->hints, changes, priors, line->count);
+    for (int i = 1; i < line->count; i++)
+        if (priors[i] > 0)
+            line->commits[i].prior = priors[i];
+}
+
+/* A line may reach a merge by its second parent, and a commit's changes are from its first. */
+static void find_changes(CommitLine *line, const SearchHints *hints)
+{
+    for (int i = 1; i < line->count; i++) {
+        LineCommit *commit = &line->commits[i];
+        const HistoryEntry *entry = history_entry(line->index->spec, commit->cell);
+        if (!entry->changes || entry->parents->pdata[0] != line->commits[i - 1].cell)
+            continue;
+        commit->changes = entry->changes;
+        commit->has_no_effect = commit_changes_nothing(commit);
+        foreach_ptr (const char, path, commit->changes->files)
+            commit->recompiled += g_str_has_prefix(path, "src/include/") ? RECOMPILED_FOR_HEADER
+                                                                         : RECOMPILED_FOR_FILE;
+        line->hints = hints;
+    }
+}
+
+CommitLine *line_new(RoundIndex *index, const SearchSignal *signal, const SearchHints *hints,
+                     double direction, const Cell *from, const Cell *to)
 {
     g_autoptr(GPtrArray) cells = history_line(index->spec, from, to);
     if (!cells || cells->len < 2)
@@ -35,7 +85,12 @@ CommitLine *line_new(RoundIndex *index, const SearchSignal *signal, double direc
                          .count = (int)cells->len};
     foreach_ptr (const Cell, cell, cells)
         line->commits[foreach_index(cell)] = (LineCommit){.cell = cell, .same_install_as = -1};
-    set_priors(line);
+    set_plain_priors(line);
+    find_changes(line, hints);
+    if (line->hints) {
+        apply_hints(line, false);
+        apply_hints(line, true);
+    }
     return line;
 }
 
@@ -102,9 +157,38 @@ static void find_same_install(CommitLine *line, int position)
     }
 }
 
+static bool is_built(const CommitLine *line, const LineCommit *commit)
+{
+    const GPtrArray *rounds = line->index->cells[commit->cell->index].rounds;
+    return rounds && rounds->len > 0;
+}
+
+/*
+ * Objects are reused from the nearest commit that is built, on either side. Compiling everything is
+ * taken to double what a step costs.
+ */
+static void update_build_costs(CommitLine *line)
+{
+    double since_earlier = 0;
+    for (int i = 0; i < line->count; i++) {
+        LineCommit *commit = &line->commits[i];
+        since_earlier = is_built(line, commit) ? 0 : since_earlier + commit->recompiled;
+        commit->build_cost = BUILD_COST * (1 + fmin(since_earlier, 1));
+    }
+    double until_later = 0;
+    for (int i = line->count - 1; i >= 0; i--) {
+        LineCommit *commit = &line->commits[i];
+        commit->build_cost = fmin(commit->build_cost, BUILD_COST * (1 + until_later));
+        if (is_built(line, commit) && commit->changes)
+            commit->build_cost = 1;
+        until_later = (is_built(line, commit) ? 0 : until_later) + commit->recompiled;
+    }
+}
+
 void line_update(CommitLine *line)
 {
     update_levels(line);
+    update_build_costs(line);
     for (int i = 1; i < line->count; i++) {
         LineCommit *commit = &line->commits[i];
         commit->broken |= round_index_ruled_out(line->index, commit->cell) != NULL;

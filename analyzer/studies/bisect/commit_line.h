@@ -5,13 +5,16 @@
  */
 #pragma once
 
+#include "analyzer/studies/bisect/hints.h"
 #include "analyzer/studies/bisect/search_pairs.h"
-#include "analyzer/studies/bisect/signal.h"
 
 typedef struct {
     const Cell *cell;
     double prior; /* the chance, before any measuring, that this commit made the jump */
     bool broken;  /* it cannot be measured */
+    const CommitChanges *changes; /* from the commit before it in the line; NULL if not known */
+    double recompiled; /* the share of the server that those make the compiler go over again */
+    double build_cost; /* in rounds, with the first of them */
 
     const PairRounds *pair; /* against the first commit; NULL until it has been tried */
     int sound_seen;         /* the pair's sound rounds behind rounds, level and squares */
@@ -20,18 +23,22 @@ typedef struct {
     double squares;         /* the sum of their squared deviations from `level` */
 
     int same_install_as; /* the position of a measured commit that installs the same files; or -1 */
-    bool has_no_effect;  /* it lies between two commits with the same install, or is the later */
+    bool has_no_effect;  /* it changes nothing that is built, or equal installs show as much */
 } LineCommit;
 
 typedef struct {
     RoundIndex *index;
     const SearchSignal *signal;
-    double direction; /* 1 or -1 */
+    const SearchHints *hints; /* NULL if no commit's changes are known, or once they have misled */
+    double direction;         /* 1 or -1 */
     LineCommit *commits;
     int count;
     double noise; /* the standard deviation of one round, pooled over the commits */
     guint noise_freedom;
 } CommitLine;
+
+/* Building a commit costs at least as much as this many rounds of one that is built. */
+#define BUILD_COST 3
 
 /* The commits after position `from`, up to and including `to`, as in git's from..to. */
 typedef struct {
@@ -40,8 +47,14 @@ typedef struct {
 } LineRange;
 
 /* NULL if no line leads from one to the other. It belongs to the index's arena. */
-CommitLine *line_new(RoundIndex *index, const SearchSignal *signal, double direction,
-                     const Cell *from, const Cell *to);
+CommitLine *line_new(RoundIndex *index, const SearchSignal *signal, const SearchHints *hints,
+                     double direction, const Cell *from, const Cell *to);
+
+/* Gives the commits the priors that they would have had without hints. */
+void line_drop_hints(CommitLine *line);
+
+/* Whether it is known without a build that the commit is the same server as the one before. */
+bool commit_changes_nothing(const LineCommit *commit);
 
 /* Takes in the rounds that the index has read since the last call. */
 void line_update(CommitLine *line);

@@ -208,17 +208,18 @@ static EndsVerdict decide(const EndsComparison *ends, const SearchSignal *chosen
     SignalCandidate candidate =
         given || ends->direction == 0 ? candidate_of(ends, given) : sharpest_candidate(ends);
     const SearchSignal *signal = candidate.signal;
-    EndsVerdict verdict = {exhausted ? ENDS_UNDECIDED : ENDS_OPEN, chosen, NAN, false};
+    EndsVerdict verdict = {exhausted ? ENDS_UNDECIDED : ENDS_OPEN, chosen, .sharpness = NAN};
     bool same = !signal && ends->comparison->verdict == VERDICT_SAME;
     if (signal) {
         Estimate change = mean_interval(candidate.change, INTERVAL_SEQUENTIAL);
         if (!was_seen(signal, candidate.change))
-            return (EndsVerdict){ENDS_UNDECIDED, chosen, NAN, true};
+            return (EndsVerdict){ENDS_UNDECIDED, chosen, NAN, .signal_absent = true};
         if (estimate_excludes_zero(change) &&
             (exhausted || change.half_width <= WIDEST_INTERVAL * fabs(change.value))) {
             double sharpness =
                 sharpness_of(candidate) / sharpness_of(candidate_of(ends, ends->metric));
-            return (EndsVerdict){ENDS_DIFFER, signal, sharpness, false};
+            return (EndsVerdict){ENDS_DIFFER, signal, sharpness,
+                                 .hints = hints_find(signal, ends->comparison, ends->pairing)};
         }
         same = !estimate_excludes_zero(change) &&
                (chosen ? is_within_margin(ends, signal, change)

@@ -133,18 +133,27 @@ static const PairRounds *narrow(JumpFinder *finder, NextPair *next)
     return NULL;
 }
 
+/* Whether only the last commit of the range changes anything. */
+static bool is_one_suspect(const CommitLine *line, LineRange range)
+{
+    for (int i = range.from + 1; i < range.to; i++)
+        if (!commit_changes_nothing(&line->commits[i]))
+            return false;
+    return true;
+}
+
 /* If the suspect is a merge of one branch, starts a finder along that, from where it parted. */
-static bool enter_merge(JumpFinder *finder)
+static bool enter_merge(JumpFinder *finder, int position)
 {
     const CommitLine *line = finder->jumps->line;
     const Spec *spec = line->index->spec;
-    const Cell *before = finder->confirming->cells[BASE];
-    const GPtrArray *parents = history_entry(spec, finder->confirming->cells[NEW])->parents;
+    const Cell *before = line->commits[position - 1].cell;
+    const GPtrArray *parents = history_entry(spec, line->commits[position].cell)->parents;
     if (parents->len != 2)
         return false;
     const Cell *tip = parents->pdata[parents->pdata[0] == before];
     const Cell *fork = history_fork(spec, before, tip);
-    CommitLine *branch = line_new(line->index, line->signal, line->direction,
+    CommitLine *branch = line_new(line->index, line->signal, line->hints, line->direction,
                                   fork ? fork : history_root(spec, tip), tip);
     if (!branch)
         return false;
@@ -155,11 +164,16 @@ static bool enter_merge(JumpFinder *finder)
 
 static void suspect_others(const JumpFinder *finder)
 {
+    CommitLine *line = finder->jumps->line;
     Bracket *bracket = current(finder);
+    /* A suspect that the hints may have chosen uses up none of the search's tries. */
+    if (line->hints)
+        line_drop_hints(line);
+    else
+        bracket->given_up = ++bracket->failed_suspects == MOST_FAILED_SUSPECTS;
     for (int i = bracket->credible.from + 1; i <= bracket->credible.to; i++)
-        finder->jumps->line->commits[i].prior *= FAILED_SUSPECT_PRIOR;
+        line->commits[i].prior *= FAILED_SUSPECT_PRIOR;
     bracket->credible = bracket->range;
-    bracket->given_up = ++bracket->failed_suspects == MOST_FAILED_SUSPECTS;
 }
 
 static const PairRounds *confirm(JumpFinder *finder)
@@ -179,7 +193,7 @@ static const PairRounds *confirm(JumpFinder *finder)
                      (range.to < bracket->range.to && line->commits[range.to].broken);
     if (status == JUMP_OPEN && !end_broke)
         return pair;
-    if (status == JUMP_CONFIRMED && range.to - range.from == 1 && enter_merge(finder))
+    if (status == JUMP_CONFIRMED && is_one_suspect(line, range) && enter_merge(finder, range.to))
         return NULL;
     finder->confirming = NULL;
 

@@ -7,8 +7,6 @@
 #define OTHER_DIFFERENCES 0.15
 /* The degrees of freedom of Student's t. Heavy tails keep one wild round from deciding anything. */
 #define TAIL_FREEDOM 4
-/* Building a commit costs about as much as this many rounds of one that is built. */
-#define BUILD_COST 3
 /* A commit that seems halfway up the jump may split its bracket, once it has this many rounds. */
 #define ROUNDS_TO_SEE_A_MIDDLE 3
 /* After this many broken commits with no sound one between, those between are not tried. */
@@ -81,7 +79,8 @@ static void find_buildable(Posterior *posterior)
     const LineCommit *commits = posterior->line->commits;
     LineRange range = posterior->range;
     for (int i = range.from; i <= range.to; i++)
-        posterior->buildable[i] = i == range.from || i == range.to || !commits[i].broken;
+        posterior->buildable[i] = i == range.from || i == range.to ||
+                                  !(commits[i].broken || commit_changes_nothing(&commits[i]));
     for (int first = range.from + 1; first < range.to; first++) {
         if (!commits[first].broken)
             continue;
@@ -136,13 +135,14 @@ bool posterior_can_narrow(const Posterior *posterior, LineRange credible)
     return false;
 }
 
-/* The information from one more round of a commit, per unit of cost. A first round is worth 1. */
+/* The information from one more round of a commit, per unit of cost. After a quick build it is 1.
+ */
 static double worth_of_a_round(const Posterior *posterior, int position)
 {
     const CommitLine *line = posterior->line;
     const LineCommit *commit = &line->commits[position];
     if (commit->rounds == 0)
-        return commit->same_install_as < 0;
+        return commit->same_install_as < 0 ? BUILD_COST / commit->build_cost : 0;
     double part = line_rise(line, posterior->range.from, position).value /
                   line_rise(line, posterior->range.from, posterior->range.to).value;
     if (fabs(part - 0.5) < 0.25 && commit->rounds < ROUNDS_TO_SEE_A_MIDDLE)

@@ -56,8 +56,8 @@ static void judge_ends(CommitSearch *search)
     const SearchSignal *signal = search->verdict.signal;
     g_autoptr(Pairing) pairing = pair_rounds_pairing(ends);
     double direction = copysign(1, signal_mean(signal, pairing).value);
-    CommitLine *line =
-        line_new(search->index, signal, direction, ends->cells[BASE], ends->cells[NEW]);
+    CommitLine *line = line_new(search->index, signal, search->verdict.hints, direction,
+                                ends->cells[BASE], ends->cells[NEW]);
     search->finder = line ? jump_finder_new(line) : NULL;
 }
 

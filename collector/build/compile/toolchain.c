@@ -51,6 +51,18 @@ static bool has_header(Guardian *guardian, Arena *arena, const char *compiler, c
     return child_run(guardian, &probe, NULL);
 }
 
+/*
+ * PostgreSQL from before November 2024 does not compile as C23, which is the default from GCC 15
+ * on. Every commit gets the same dialect, so that it is no difference between two.
+ */
+static void avoid_c23(Guardian *guardian, Arena *arena, const char *compiler, Toolchain *toolchain)
+{
+    Launch ask = compiler_launch(arena, compiler, ARGV("-E", "-dM", "-xc", "/dev/null"));
+    g_autoptr(GString) macros = child_capture(guardian, &ask, NULL);
+    if (macros && strstr(macros->str, "#define __STDC_VERSION__ 202") && !strstr(compiler, "-std="))
+        toolchain->cflags = arena_printf(arena, "-std=gnu17 %s", toolchain->cflags);
+}
+
 /* Our option precedes the user's, so that the user can still insist on the library. */
 static void leave_out(Arena *arena, Toolchain *toolchain, const char *library)
 {
@@ -109,6 +121,7 @@ const Toolchain *toolchain_find(const Cache *cache, Arena *arena, const BuildSpe
         return NULL;
     }
     toolchain->version = arena_string(arena, version);
+    avoid_c23(cache->guardian, arena, compiler, toolchain);
     leave_out_absent_libraries(cache->guardian, arena, compiler, toolchain);
     if (is_on_path("ccache") && !strstr(compiler, "ccache"))
         compiler = arena_printf(arena, "ccache %s", compiler);

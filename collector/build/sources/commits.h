@@ -2,6 +2,7 @@
 #pragma once
 
 #include "collector/build/sources/repository.h"
+#include "model/history.h"
 
 typedef struct {
     const char *from; /* revisions, as the user typed them */
@@ -13,8 +14,9 @@ typedef struct {
 typedef struct {
     Commit commit;
     const char *short_hash;
-    GPtrArray *parents; /* ListedCommit: those that are in the list */
-    bool touches_paths; /* always true if the range has no paths */
+    GPtrArray *parents;           /* ListedCommit: those that are in the list */
+    bool touches_paths;           /* always true if the range has no paths */
+    const CommitChanges *changes; /* NULL until commits_read_changes */
 } ListedCommit;
 
 typedef struct {
@@ -27,3 +29,7 @@ typedef struct {
 /* Fails unless `from` is an ancestor of `to`, and another commit. The list lives in `arena`. */
 bool commits_list(const Git *repository, Arena *arena, const CommitRange *range, CommitList *list,
                   GError **error);
+
+/* Sets the `changes`, in `arena`, of each commit that has a parent in the list. */
+bool commits_read_changes(const Git *repository, Arena *arena, const CommitList *list,
+                          GError **error);

@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define SHA1_DIGITS 40
+
 /* Files go in and come out byte for byte, whatever a source's own .gitattributes ask for. */
 #define ATTRIBUTES                                                                                 \
     "* -text -ident -filter -working-tree-encoding -export-ignore -export-subst !diff\n"
@@ -23,7 +25,8 @@ static bool create_store(GitStore *trees, GError **error)
         return false;
     if (g_mkdir_with_parents(info, 0700) != 0)
         return fail_errno(error, "could not create %s", info);
-    return git_run(&draft, ARGV("init", "--bare", "--template="), NULL, error) &&
+    return git_run(&draft, ARGV("init", "--bare", "--template=", "--object-format=sha1"), NULL,
+                   error) &&
            g_file_set_contents(arena_printf(trees->arena, "%s/attributes", info), ATTRIBUTES, -1,
                                error) &&
            (rename(draft.directory, entry->path) == 0 ||
@@ -100,6 +103,58 @@ static bool copy_objects(GitStore *trees, const Git *repository, const char *tre
                           error);
 }
 
+/* For each line "OBJECT MARK", cat-file then prints what makes git fast-import store that file. */
+#define AS_FAST_IMPORT "--batch=blob\nmark :%(rest)\ndata %(objectsize)"
+
+/* Returns the lines ":MARK OBJECT" with the files' ids in the store, in the order of `files`. */
+static GString *copy_files(GitStore *trees, const Git *repository, const GString *files,
+                           const char *marks, GError **error)
+{
+    Arena *arena = trees->arena;
+    g_auto(Descriptor) wanted = child_input(files->str, files->len, error);
+    Launch read = git_launch(repository, arena, ARGV("cat-file", "--buffer", AS_FAST_IMPORT));
+    read.input = wanted;
+    Launch write = git_launch(&trees->git, arena,
+                              ARGV("fast-import", "--quiet", "--depth=0",
+                                   arena_printf(arena, "--export-marks=%s", marks)));
+    g_autofree char *text = NULL;
+    return wanted >= 0 && child_pipeline(repository->guardian, read, write, error) &&
+                   g_file_get_contents(marks, &text, NULL, error)
+               ? g_string_new(text)
+               : NULL;
+}
+
+/* The store names objects by SHA-1. Those of a SHA-256 repository get new ids on the way in. */
+static const char *convert_tree(GitStore *trees, const Git *repository, const char *tree,
+                                GError **error)
+{
+    Arena *arena = trees->arena;
+    const GPtrArray *records =
+        git_records(repository, arena, ARGV("ls-tree", "-r", "-z", tree), '\0', error);
+    if (!records)
+        return NULL;
+    GPtrArray *changes = arena_list(arena);
+    g_autoptr(GString) files = g_string_new(NULL);
+    foreach_ptr (char, record, records) {
+        TreeChange *change = arena_make(arena, TreeChange);
+        *change = (TreeChange){.mode = strsep(&record, " "), .status = 'A'};
+        if (!g_str_equal(strsep(&record, " "), "blob"))
+            continue;
+        g_string_append_printf(files, "%s %u\n", strsep(&record, "\t"), changes->len + 1);
+        change->path = record;
+        g_ptr_array_add(changes, change);
+    }
+    Git git;
+    g_autoptr(LockedCacheEntry) lock = git_store_lock_index(trees, "marks", &git, error);
+    g_autoptr(GString) marks = lock ? copy_files(trees, repository, files, git.index, error) : NULL;
+    if (!marks)
+        return NULL;
+    g_autoptr(GPtrArray) lines = split_records(marks, '\n');
+    foreach_ptr (const char, line, lines)
+        list_at(TreeChange, changes, foreach_index(line))->object = strchr(line, ' ') + 1;
+    return git_store_of_changes(trees, changes, error);
+}
+
 const char *git_store_import(GitStore *trees, const Git *repository, const char *commit,
                              GError **error)
 {
@@ -108,8 +163,13 @@ const char *git_store_import(GitStore *trees, const Git *repository, const char 
         git_line(repository, ARGV("rev-parse", "--verify", "--end-of-options", name), error);
     if (!tree)
         return NULL;
-    if (git_store_has(trees, tree, "") || copy_objects(trees, repository, tree, error))
-        return arena_string(trees->arena, tree);
+    const char *stored = NULL;
+    if (strlen(tree) > SHA1_DIGITS)
+        stored = convert_tree(trees, repository, tree, error);
+    else if (git_store_has(trees, tree, "") || copy_objects(trees, repository, tree, error))
+        stored = arena_string(trees->arena, tree);
+    if (stored)
+        return stored;
     g_prefix_error(error, "could not read commit %.12s: ", commit);
     with_hint(error, "Nothing is fetched, so a partial clone must have that commit's files.");
     return NULL;

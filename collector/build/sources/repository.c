@@ -35,7 +35,7 @@ const char *repository_path(const Git *repository)
     return repository->work_tree ? repository->work_tree : repository->directory;
 }
 
-char *repository_resolve(const Git *repository, const char *revision, GError **error)
+static char *resolve_as_git_does(const Git *repository, const char *revision, GError **error)
 {
     g_autofree char *peeled = g_strconcat(revision, "^{commit}", NULL);
     g_autoptr(GError) cause = NULL;
@@ -52,6 +52,42 @@ char *repository_resolve(const Git *repository, const char *revision, GError **e
     if (error_detail(cause))
         with_detail(error, "%s", error_detail(cause));
     return NULL;
+}
+
+/* A fresh clone has REL_18_STABLE only as origin/REL_18_STABLE, which git checkout understands. */
+static char *resolve_in_remotes(const Git *repository, const char *revision, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    const GPtrArray *remotes = git_records(repository, arena, ARGV("remote"), '\n', NULL);
+    g_autofree char *found = NULL;
+    const char *found_as = NULL;
+    for (guint i = 0; remotes && i < remotes->len; i++) {
+        const char *name = arena_printf(arena, "%s/%s", list_at(char, remotes, i), revision);
+        g_autofree char *hash = resolve_as_git_does(repository, name, NULL);
+        if (hash && found && !g_str_equal(hash, found)) {
+            g_clear_error(error);
+            fail_usage(error, "%s could be %s or %s, which differ", revision, found_as, name);
+            return NULL;
+        }
+        if (hash && !found) {
+            found = g_steal_pointer(&hash);
+            found_as = name;
+        }
+    }
+    if (found)
+        g_clear_error(error);
+    return g_steal_pointer(&found);
+}
+
+char *repository_resolve(const Git *repository, const char *revision, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    char *hash = resolve_as_git_does(repository, revision, &failure);
+    if (error_is(failure, ERROR_USAGE))
+        hash = resolve_in_remotes(repository, revision, &failure);
+    if (failure)
+        g_propagate_error(error, g_steal_pointer(&failure));
+    return hash;
 }
 
 const Commit *repository_commit(const Git *repository, Arena *arena, const char *hash,

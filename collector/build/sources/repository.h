@@ -14,7 +14,7 @@ bool repository_find(Guardian *guardian, Arena *arena, const char *directory, Gi
 /* Its work tree, or its own directory if it is bare. */
 const char *repository_path(const Git *repository);
 
-/* The full hash of the commit that `revision` names. The caller frees it. */
+/* The full hash of the commit that `revision` names, here or in a remote. The caller frees it. */
 char *repository_resolve(const Git *repository, const char *revision, GError **error);
 
 /* The commit's subject and date, in `arena`. */

@@ -6,6 +6,9 @@
 /* The answer in a few sentences. A tracked branch's report and the JSON quote it too. */
 const char *bisection_sentence(Arena *arena, const Bisection *bisection);
 
+/* The functions and files that a culprit changes, with those that are findings first. */
+const char *changes_sentence(Arena *arena, const BisectCause *cause);
+
 /* How the ends of the range differ, and which signal the search followed. */
 const char *method_sentence(Arena *arena, const Bisection *bisection);
 

@@ -188,7 +188,8 @@ static void add_search(Document *document, const Bisection *bisection)
         add_visited(document, bisection, visited);
         add_candidates(document, bisection->candidates);
     }
-    document_printf(document, BLOCK_PARAGRAPH, IN_BOTH, "In all: %s, %s.",
+    document_printf(document, BLOCK_PARAGRAPH, IN_BOTH, "In all: %s, %s, %s.",
+                    figure_count(arena, bisection->builds, "build"),
                     figure_count(arena, bisection->rounds, "round"),
                     wording_losses(arena, &bisection->quality, ", "));
 }
@@ -213,6 +214,13 @@ Document *bisection_document(const Findings *findings)
     document_add_heading(document, IN_BOTH, 1, "bisect", document->title);
     document_add(document, BLOCK_LEAD, IN_BOTH, bisection_sentence(arena, bisection));
     document_add_each(document, BLOCK_WARNING, IN_PAGE, findings->warnings);
+    foreach_item (const BisectCause, cause, bisection->causes)
+        if (cause->changes)
+            document_add(document, BLOCK_PARAGRAPH, IN_BOTH, changes_sentence(arena, cause));
+    /* A commit is only to blame for one workload, so even a mail says all of it. */
+    if (bisection->causes->len > 0 && findings->command_line)
+        document_add_preformatted(document, IN_SHORT, "The search, with its workload",
+                                  findings->command_line);
     add_search(document, bisection);
     foreach_item (BisectCause, cause, bisection->causes)
         comparisons_add_one(document, cause->comparison, IN_BOTH,

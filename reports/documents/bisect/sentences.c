@@ -88,6 +88,36 @@ static const char *cause_sentence(Arena *arena, const Bisection *bisection,
                         figure_estimate(arena, cause->share_pct, 0, "%"), caveat);
 }
 
+static bool is_a_finding(const Comparison *comparison, const char *function)
+{
+    foreach_ptr (const CostRow, row, comparison->profile.callers)
+        if (row->significant && g_str_equal(row->name, function))
+            return true;
+    return false;
+}
+
+const char *changes_sentence(Arena *arena, const BisectCause *cause)
+{
+    GPtrArray *findings = arena_list(arena);
+    GPtrArray *others = arena_list(arena);
+    foreach_ptr (char, function, cause->changes->functions)
+        g_ptr_array_add(is_a_finding(cause->comparison, function) ? findings : others, function);
+    GPtrArray *files = arena_list(arena);
+    foreach_ptr (const char, path, cause->changes->files)
+        g_ptr_array_add(files, arena_keep(arena, g_path_get_basename(path), g_free));
+
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "%s changes %s.", document_code(arena, last_commit(cause)->label),
+                    files->len > 0 ? wording_names(arena, files) : "no file that is built");
+    if (findings->len > 0)
+        g_string_append_printf(text, " Of the functions whose cost changed, it edits %s.",
+                               wording_names(arena, findings));
+    if (others->len > 0)
+        g_string_append_printf(text, " It %sedits %s.", findings->len > 0 ? "also " : "",
+                               wording_names(arena, others));
+    return arena_string(arena, text->str);
+}
+
 const char *method_sentence(Arena *arena, const Bisection *bisection)
 {
     const BisectSignal *signal = bisection->signal;

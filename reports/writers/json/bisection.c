@@ -41,7 +41,9 @@ static json_t *cause_json(const BisectCause *cause)
         {"change", json_figure(cause->change.value)}, {"ci", json_interval(cause->change)},
         {"share_pct", json_figure(cause->share_pct.value)},
         {"share_ci_pct", json_interval(cause->share_pct)},
-        {"cost_moved", json_boolean(cause->cost_moved)});
+        {"cost_moved", json_boolean(cause->cost_moved)},
+        {"files", cause->changes ? json_texts(cause->changes->files) : json_null()},
+        {"functions", cause->changes ? json_texts(cause->changes->functions) : json_null()});
 }
 
 static json_t *culprits_json(const GArray *causes)
@@ -72,7 +74,7 @@ json_t *json_bisection(const Bisection *bisection)
         {"signal", signal_json(bisection->signal)},
         {"causes", json_map_items(BisectCause, bisection->causes, cause_json)},
         {"steps", json_map_items(VisitedCommit, bisection->visited, visited_json)},
-        {"quality", json_losses(&bisection->quality)});
+        {"builds", json_integer(bisection->builds)}, {"quality", json_losses(&bisection->quality)});
 }
 
 void json_add_bisection(json_t *report, const Findings *findings)
