@@ -14,6 +14,8 @@ source=$(postgres_source)
 results=build/bench-results
 mkdir -p "$results"
 usual=(-s 5 -c 2 -M prepared --set fsync=off)
+# For what settling has no bearing on: these rounds begin at once.
+cold=(--start cold --max-time 60)
 
 # measure NAME OPTION...: compares, keeps the result and its page, and prints one line.
 # If $experiment is set, it runs that file instead.
