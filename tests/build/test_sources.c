@@ -67,6 +67,8 @@ TEST(a_branch_that_only_a_remote_has_is_found)
     const char *first = fixture_spec(f, "HEAD~1")->source.commit;
     assert_string_equal(fixture_spec(f, "stable")->source.commit, first);
     assert_string_equal(fixture_spec(f, "stable~0")->source.commit, first);
+    fixture_shell(f, "git update-ref refs/remotes/origin/short HEAD; git branch short HEAD~1");
+    assert_contains(error_detail(resolve_error(f, "short~1")), "not a revision");
     fixture_shell(f, "git remote add fork ../b; git update-ref refs/remotes/fork/stable HEAD");
     assert_contains(error_detail(resolve_error(f, "stable")), "fork/stable or origin/stable");
     fixture_shell(f, "git branch stable HEAD~1");
@@ -87,11 +89,12 @@ TEST(the_files_and_functions_that_commits_change_are_read)
     fixture_shell(
         f, "printf 'int\\nf(void)\\n{\\nretry:\\n\\t1;\\n}\\nint\\ng(void)\\n{\\n}\\n' >src/f.c");
     fixture_commit(f, "Begin");
-    fixture_shell(f, "sed -i s/1/2/ src/f.c; printf 'int\\nh(void)\\n{\\n}\\n' >src/h.c");
+    fixture_shell(f, "sed -i s/1/2/ src/f.c; echo 'A_MACRO(x);' >>src/f.c;"
+                     " printf 'int\\nh(void)\\n{\\n}\\n' >src/h.c");
     fixture_commit(f, "Edit one function and add another");
     fixture_shell(f, "mkdir -p doc src/test/modules/m; touch doc/a.sgml src/backend/README");
     fixture_commit(f, "Write documents");
-    fixture_shell(f, "touch src/test/modules/m/m.c");
+    fixture_shell(f, "mkdir fork; touch fork/x.c src/test/modules/m/m.c");
     fixture_commit(f, "Add a module");
 
     Git git;
@@ -104,7 +107,12 @@ TEST(the_files_and_functions_that_commits_change_are_read)
     assert_string_equal(joined(f, edits->files), "src/f.c src/h.c ");
     assert_string_equal(joined(f, edits->functions), "f h ");
     assert_int_equal(list_at(ListedCommit, list.commits, 2)->changes->files->len, 0);
-    assert_string_equal(joined(f, list.to->changes->files), "src/test/modules/m/m.c ");
+    assert_string_equal(joined(f, list.to->changes->files), "fork/x.c src/test/modules/m/m.c ");
+
+    /* As in a partial clone, a file is missing. */
+    fixture_shell(f, "rm -f .git/objects/$(git rev-parse HEAD~3:src/f.c | sed 's|..|&/|')");
+    assert_true(commits_read_changes(&git, f->arena, &list, NULL));
+    assert_int_equal(list_at(ListedCommit, list.commits, 1)->changes->files->len, 2);
 }
 
 TEST(tarballs_whose_files_have_equal_sizes_and_times_are_told_apart)

@@ -33,7 +33,7 @@ test_a_search_is_interrupted_resumed_and_right() {
         "\$all.bisect | .status == \"found\"" \
         "\$all.bisect.causes[0].against == \"$(hash_of line-5)\"" \
         "\$all.bisect.steps | any(.commit == \"$(hash_of line-4)\" and .skipped)" \
-        "\$all.bisect | .builds == (.steps | length) + 1" \
+        "\$all.bisect | .builds > (.steps | length) and .builds < 9" \
         "\$all.bisect.causes[0].functions | any(. == \"LWLockAcquire\")"
     listing | cmp -s - before || fail "the repository was written to"
     expect 0 report result

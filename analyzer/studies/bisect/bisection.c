@@ -58,9 +58,11 @@ static int culprits_first(const void *first, const void *second, void *line)
     return line_pair_rise(line, a->pair).value > line_pair_rise(line, b->pair).value ? -1 : 1;
 }
 
-static const CommitChanges *copy_changes(Arena *arena, const CommitChanges *changes)
+/* Not a merge's, which are mostly those of its branch. */
+static const CommitChanges *copy_changes(Arena *arena, const HistoryEntry *entry)
 {
-    if (!changes)
+    const CommitChanges *changes = entry->changes;
+    if (!changes || entry->parents->len > 1)
         return NULL;
     CommitChanges *copy = arena_make(arena, CommitChanges);
     *copy = (CommitChanges){arena_list(arena), arena_list(arena)};
@@ -84,9 +86,8 @@ static void add_cause(const BisectionBuilder *builder, const ConfirmedJump *jump
         .comparison = comparison_find(pairing, pairing->cells[NEW]->label, builder->findings,
                                       builder->remarks)};
     if (jump->commits->len == 1)
-        cause.changes =
-            copy_changes(builder->findings->arena,
-                         history_entry(line->index->spec, jump->commits->pdata[0])->changes);
+        cause.changes = copy_changes(builder->findings->arena,
+                                     history_entry(line->index->spec, jump->commits->pdata[0]));
     foreach_ptr (const Cell, commit, jump->commits) {
         add_commit(builder, cause.commits, commit);
         if (jump->commits->len > 1)

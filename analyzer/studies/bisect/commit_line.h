@@ -14,7 +14,7 @@ typedef struct {
     bool broken;  /* it cannot be measured */
     const CommitChanges *changes; /* from the commit before it in the line; NULL if not known */
     double recompiled; /* the share of the server that those make the compiler go over again */
-    double build_cost; /* in rounds, with the first of them */
+    double build_cost; /* of building it and running one round, in rounds */
 
     const PairRounds *pair; /* against the first commit; NULL until it has been tried */
     int sound_seen;         /* the pair's sound rounds behind rounds, level and squares */
@@ -29,7 +29,7 @@ typedef struct {
 typedef struct {
     RoundIndex *index;
     const SearchSignal *signal;
-    const SearchHints *hints; /* NULL if no commit's changes are known, or once they have misled */
+    const SearchHints *hints; /* NULL if no commit's changes are known, or a suspect has failed */
     double direction;         /* 1 or -1 */
     LineCommit *commits;
     int count;

@@ -70,17 +70,17 @@ static void doubt_neighbours(Posterior *posterior, int position, int way, int wi
                       posterior->line->commits[end].broken;
     for (int i = position + way; i != end; i += way) {
         double distance = abs(i - position);
-        posterior->buildable[i] *= within_run && hopeless ? 0 : distance / (distance + width);
+        posterior->measurable[i] *= within_run && hopeless ? 0 : distance / (distance + width);
     }
 }
 
-static void find_buildable(Posterior *posterior)
+static void find_measurable(Posterior *posterior)
 {
     const LineCommit *commits = posterior->line->commits;
     LineRange range = posterior->range;
     for (int i = range.from; i <= range.to; i++)
-        posterior->buildable[i] = i == range.from || i == range.to ||
-                                  !(commits[i].broken || commit_changes_nothing(&commits[i]));
+        posterior->measurable[i] = i == range.from || i == range.to ||
+                                   !(commits[i].broken || commit_changes_nothing(&commits[i]));
     for (int first = range.from + 1; first < range.to; first++) {
         if (!commits[first].broken)
             continue;
@@ -105,7 +105,7 @@ Posterior posterior_find(Arena *arena, const CommitLine *line, LineRange range)
     Posterior posterior = {line, range, arena_make_n(arena, double, line->count),
                            arena_make_n(arena, double, line->count)};
     find_cumulative(&posterior);
-    find_buildable(&posterior);
+    find_measurable(&posterior);
     return posterior;
 }
 
@@ -120,9 +120,9 @@ LineRange posterior_credible(const Posterior *posterior)
             to - from < best.to - best.from)
             best = (LineRange){from, to};
     }
-    while (posterior->buildable[best.from] == 0)
+    while (posterior->measurable[best.from] == 0)
         best.from--;
-    while (posterior->buildable[best.to] == 0)
+    while (posterior->measurable[best.to] == 0)
         best.to++;
     return best;
 }
@@ -130,13 +130,12 @@ LineRange posterior_credible(const Posterior *posterior)
 bool posterior_can_narrow(const Posterior *posterior, LineRange credible)
 {
     for (int i = credible.from + 1; i < credible.to; i++)
-        if (posterior->buildable[i] > 0)
+        if (posterior->measurable[i] > 0)
             return true;
     return false;
 }
 
-/* The information from one more round of a commit, per unit of cost. After a quick build it is 1.
- */
+/* The information from one more round of a commit, for its cost. A first round is worth up to 1. */
 static double worth_of_a_round(const Posterior *posterior, int position)
 {
     const CommitLine *line = posterior->line;
@@ -158,7 +157,7 @@ int posterior_best_position(const Posterior *posterior, double quantile)
     for (int i = posterior->range.from + 1; i < posterior->range.to; i++) {
         double chance = posterior->cumulative[i];
         double balance = chance < quantile ? chance / quantile : (1 - chance) / (1 - quantile);
-        double score = balance * (2 - balance) * posterior->buildable[i];
+        double score = balance * (2 - balance) * posterior->measurable[i];
         if (score * BUILD_COST <= best_score)
             continue; /* no round is worth more than that */
         score *= worth_of_a_round(posterior, i);

@@ -11,7 +11,7 @@ typedef struct {
     const CommitLine *line;
     LineRange range;
     double *cumulative; /* by position: the chance that the jump is there or before */
-    double *buildable;  /* by position: the chance that it can be, and need be, measured */
+    double *measurable; /* by position: the chance that it builds; 0 if it changes nothing */
 } Posterior;
 
 /* Both ends of the range must have levels. The arrays belong to `arena`. */

@@ -2,14 +2,21 @@
  */
 #include "collector/build/sources/commits.h"
 
-#include "model/secrets/source_paths.h"
+#include "model/util/regex.h"
 
 #include <string.h>
 
 /* Names of files are quick to list. Those of functions take a diff of each commit. */
 #define MOST_COMMITS_TO_DIFF 3000
-/* In PostgreSQL's style, a function's name begins a line where it is defined. */
-#define FUNCTION_HEADERS "diff.default.xfuncname=^[A-Za-z_][A-Za-z0-9_]*\\("
+/* In PostgreSQL's style, a function begins with its name in column 0, and ends with a brace. */
+#define FUNCTION_HEADERS "diff.default.xfuncname=^(}|[A-Za-z_][A-Za-z0-9_]*\\()"
+/*
+ * A commit of these alone is passed over, so whatever is not known to be a document or a test
+ * counts as built. The modules among the tests can be measured as extensions.
+ */
+#define NEVER_BUILT                                                                                \
+    "(^|/)(\\.|README)|\\.md$|^(doc/|COPYRIGHT$|HISTORY$)|/(expected|t)/|"                         \
+    "^src/test/(?!modules/).*(\\.(sql|spec|data)|_schedule)$"
 #define NAME_CHARACTERS G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_"
 
 typedef struct {
@@ -41,12 +48,11 @@ static bool read_diffs(const ChangeQuery *query, const char *const *arguments, c
     return true;
 }
 
-/* The modules among the tests can be measured as extensions. */
 static void read_file(const ChangeQuery *query, const char *path, CommitChanges *changes)
 {
     void *copy = NULL;
     if (!g_hash_table_lookup_extended(query->paths, path, NULL, &copy)) {
-        if (source_path_may_be_built(path) || g_str_has_prefix(path, "src/test/modules/"))
+        if (!text_matches(path, NEVER_BUILT))
             copy = arena_keep(query->arena, g_utf8_make_valid(path, -1), g_free);
         g_hash_table_insert(query->paths, (char *)path, copy);
     }
@@ -65,7 +71,8 @@ static void read_function(const ChangeQuery *query, const char *line, CommitChan
     if (length == 0 || start[length] != '(')
         return;
     g_autofree char *name = g_strndup(start, length);
-    if (!g_ptr_array_find_with_equal_func(changes->functions, name, g_str_equal, NULL))
+    bool is_macro = !strpbrk(name, G_CSET_a_2_z);
+    if (!is_macro && !g_ptr_array_find_with_equal_func(changes->functions, name, g_str_equal, NULL))
         g_ptr_array_add(changes->functions, (char *)arena_string(query->arena, name));
 }
 
@@ -79,19 +86,22 @@ bool commits_read_changes(const Git *repository, Arena *arena, const CommitList 
             continue;
         CommitChanges *changes = arena_make(arena, CommitChanges);
         *changes = (CommitChanges){arena_list(arena), arena_list(arena)};
-        listed->changes = changes;
         g_hash_table_insert(by_hash, (char *)listed->commit.hash, changes);
         g_string_append_printf(pairs, "%s %s\n", listed->commit.hash,
                                list_at(ListedCommit, listed->parents, 0)->commit.hash);
     }
     g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
     ChangeQuery query = {repository, arena, pairs, by_hash, paths};
-    return read_diffs(&query,
-                      ARGV("diff-tree", "--stdin", "-r", "-z", "--no-renames", "--name-only"), '\0',
-                      read_file, error) &&
-           (list->commits->len > MOST_COMMITS_TO_DIFF ||
-            read_diffs(&query,
-                       ARGV("-c", FUNCTION_HEADERS, "diff-tree", "--stdin", "--no-renames",
-                            "--unified=0", "--", "*.c", "*.h"),
-                       '\n', read_function, error));
+    /* A partial clone may lack the trees or the files. The search then does without. */
+    g_autoptr(GError) failure = NULL;
+    if (read_diffs(&query, ARGV("diff-tree", "--stdin", "-r", "-z", "--no-renames", "--name-only"),
+                   '\0', read_file, &failure))
+        foreach_ptr (ListedCommit, listed, list->commits)
+            listed->changes = g_hash_table_lookup(by_hash, listed->commit.hash);
+    if (!failure && list->commits->len <= MOST_COMMITS_TO_DIFF)
+        read_diffs(&query,
+                   ARGV("-c", FUNCTION_HEADERS, "diff-tree", "--stdin", "--no-renames",
+                        "--unified=0", "--", "*.c", "*.h"),
+                   '\n', read_function, &failure);
+    return !error_is(failure, ERROR_INTERRUPTED) || fail_interrupted(error);
 }

@@ -30,6 +30,6 @@ typedef struct {
 bool commits_list(const Git *repository, Arena *arena, const CommitRange *range, CommitList *list,
                   GError **error);
 
-/* Sets the `changes`, in `arena`, of each commit that has a parent in the list. */
+/* Sets the `changes`, in `arena`, of each commit that has a parent in the list, if git can tell. */
 bool commits_read_changes(const Git *repository, Arena *arena, const CommitList *list,
                           GError **error);

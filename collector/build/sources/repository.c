@@ -2,6 +2,8 @@
 
 #include "collector/build/paths.h"
 
+#include <string.h>
+
 bool repository_at(Guardian *guardian, Arena *arena, const char *directory, Git *repository)
 {
     *repository = (Git){.guardian = guardian};
@@ -79,11 +81,19 @@ static char *resolve_in_remotes(const Git *repository, const char *revision, GEr
     return g_steal_pointer(&found);
 }
 
+/* Not so HEAD^2 or topic~500, which fail for what follows the name. */
+static bool names_unknown_branch(const Git *repository, const char *revision)
+{
+    g_autofree char *name = g_strndup(revision, strcspn(revision, "~^@:"));
+    g_autofree char *hash = resolve_as_git_does(repository, name, NULL);
+    return !hash && *name && !g_str_equal(name, "HEAD");
+}
+
 char *repository_resolve(const Git *repository, const char *revision, GError **error)
 {
     g_autoptr(GError) failure = NULL;
     char *hash = resolve_as_git_does(repository, revision, &failure);
-    if (error_is(failure, ERROR_USAGE))
+    if (error_is(failure, ERROR_USAGE) && names_unknown_branch(repository, revision))
         hash = resolve_in_remotes(repository, revision, &failure);
     if (failure)
         g_propagate_error(error, g_steal_pointer(&failure));

@@ -58,12 +58,13 @@ static bool hand_on_some(const RingReader *reader)
     guint64 deadline =
         reader->postpone ? 0 : record_time_now() + reader->source.drain_interval_us * 1000;
     backlog_sort(reader->backlog);
-    /* A drainer that has paused cannot catch up until there is room. */
-    if (backlog_bytes(reader->backlog) >= HARD_LIMIT)
-        before = G_MAXUINT64;
-    while (backlog_bytes(reader->backlog) > BACKLOG_LIMIT || record_time_now() < deadline)
-        if (!hand_on_one(reader, before))
+    while (backlog_bytes(reader->backlog) > BACKLOG_LIMIT || record_time_now() < deadline) {
+        if (hand_on_one(reader, before))
+            continue;
+        /* A drainer that has paused cannot catch up until there is room. */
+        if (backlog_bytes(reader->backlog) < HARD_LIMIT || !hand_on_one(reader, G_MAXUINT64))
             return false;
+    }
     return !reader->postpone;
 }
 
