@@ -57,6 +57,22 @@ TEST(wrong_hints_cost_builds_and_not_the_answer)
     }
 }
 
+/* One level cannot outweigh such a prior, and the answer was a range of the two commits. */
+TEST(a_wrong_hint_or_path_next_to_the_culprit_does_not_blur_the_answer)
+{
+    for (guint32 seed = 0; seed < SEEDS; seed++) {
+        int innocent = seed % 2 ? 99 : 101;
+        g_autoptr(BisectWorld) hinted = world_with_culprit(100, seed);
+        world_set_changes(hinted, innocent, WORLD_FILE, "Lock");
+        assert_finds(hinted, 100);
+
+        g_autoptr(BisectWorld) with_paths = world_with_culprit(100, seed);
+        foreach_ptr (HistoryEntry, entry, with_paths->spec->history->entries)
+            entry->unlikely = (int)foreach_index(entry) % 10 != innocent % 10;
+        assert_finds(with_paths, 100);
+    }
+}
+
 TEST(the_users_paths_are_tried_before_any_hint)
 {
     g_autoptr(BisectWorld) world = world_with_culprit(150, 1);
@@ -118,6 +134,7 @@ int main(void)
         cmocka_unit_test(a_commit_that_edits_the_blamed_function_is_tried_at_once),
         cmocka_unit_test(a_commit_that_edits_its_caller_or_its_file_is_suspected_too),
         cmocka_unit_test(wrong_hints_cost_builds_and_not_the_answer),
+        cmocka_unit_test(a_wrong_hint_or_path_next_to_the_culprit_does_not_blur_the_answer),
         cmocka_unit_test(the_users_paths_are_tried_before_any_hint),
         cmocka_unit_test(commits_that_change_nothing_are_never_built),
         cmocka_unit_test(a_merge_is_entered_across_commits_that_change_nothing),

@@ -30,6 +30,15 @@ void line_drop_hints(CommitLine *line)
     set_plain_priors(line);
 }
 
+void line_flatten_priors(CommitLine *line)
+{
+    line->hints = NULL;
+    line->can_flatten = false;
+    for (int i = 1; i < line->count; i++)
+        if (!line->commits[i].failed_as_suspect)
+            line->commits[i].prior = 1.0 / (line->count - 1);
+}
+
 bool commit_changes_nothing(const LineCommit *commit)
 {
     return commit->changes && commit->changes->files->len == 0;
@@ -88,6 +97,7 @@ CommitLine *line_new(RoundIndex *index, const SearchSignal *signal, const Search
     set_plain_priors(line);
     find_changes(line, hints);
     if (line->hints) {
+        line->can_flatten = true;
         apply_hints(line, false);
         apply_hints(line, true);
     }

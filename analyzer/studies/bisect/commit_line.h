@@ -11,7 +11,8 @@
 typedef struct {
     const Cell *cell;
     double prior; /* the chance, before any measuring, that this commit made the jump */
-    bool broken;  /* it cannot be measured */
+    bool failed_as_suspect;
+    bool broken;                  /* it cannot be measured */
     const CommitChanges *changes; /* from the commit before it in the line; NULL if not known */
     double recompiled; /* the share of the server that those make the compiler go over again */
     double build_cost; /* of building it and running one round, in rounds */
@@ -30,6 +31,7 @@ typedef struct {
     RoundIndex *index;
     const SearchSignal *signal;
     const SearchHints *hints; /* NULL if no commit's changes are known, or a suspect has failed */
+    bool can_flatten;         /* it began with hints, and its priors have not been flattened */
     double direction;         /* 1 or -1 */
     LineCommit *commits;
     int count;
@@ -52,6 +54,9 @@ CommitLine *line_new(RoundIndex *index, const SearchSignal *signal, const Search
 
 /* Gives the commits the priors that they would have had without hints. */
 void line_drop_hints(CommitLine *line);
+
+/* Forgets the hints and the user's paths, but not which suspects have failed. */
+void line_flatten_priors(CommitLine *line);
 
 /* Whether it is known without a build that the commit is the same server as the one before. */
 bool commit_changes_nothing(const LineCommit *commit);

@@ -9,6 +9,8 @@
 #define LEAST_PART 0.15  /* of the whole change, for a jump that is worth finding */
 #define LEAST_MIDDLE 0.2 /* of a bracket's rise, on each side of a commit that splits it */
 #define ROUNDS_TO_SPLIT 3
+/* A commit that is still in doubt after this many rounds has a level that the priors contradict. */
+#define ROUNDS_TO_FLATTEN 6
 #define MOST_FAILED_SUSPECTS 3 /* in one bracket */
 #define FAILED_SUSPECT_PRIOR 1e-6
 #define SPARE_HALVINGS 2 /* that a search has time for, beyond those of a noiseless bisection */
@@ -120,6 +122,10 @@ static const PairRounds *narrow(JumpFinder *finder, NextPair *next)
     next->left = bracket->credible = credible;
     int position = posterior_best_position(&posterior, 0.5);
     bool can_narrow = position >= 0 && posterior_can_narrow(&posterior, credible);
+    if (can_narrow && line->can_flatten && line->commits[position].rounds >= ROUNDS_TO_FLATTEN) {
+        line_flatten_priors(finder->jumps->line);
+        return NULL;
+    }
     if (can_narrow && !is_out_of_time(finder->jumps)) {
         next->others[0] = pair_at(line, posterior_best_position(&posterior, 0.25));
         next->others[1] = pair_at(line, posterior_best_position(&posterior, 0.75));
@@ -171,8 +177,10 @@ static void suspect_others(const JumpFinder *finder)
         line_drop_hints(line);
     else
         bracket->given_up = ++bracket->failed_suspects == MOST_FAILED_SUSPECTS;
-    for (int i = bracket->credible.from + 1; i <= bracket->credible.to; i++)
+    for (int i = bracket->credible.from + 1; i <= bracket->credible.to; i++) {
         line->commits[i].prior *= FAILED_SUSPECT_PRIOR;
+        line->commits[i].failed_as_suspect = true;
+    }
     bracket->credible = bracket->range;
 }
 
