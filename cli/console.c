@@ -2,6 +2,7 @@
 
 #include "collector/process/interrupt.h"
 #include "model/secrets/secrets.h"
+#include "model/util/progress.h"
 #include "model/util/text.h"
 
 #include <fcntl.h>
@@ -10,6 +11,8 @@
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
+
+#define LOGGED_PROGRESS_SECONDS 15
 
 static atomic_bool status_showing;
 
@@ -53,10 +56,31 @@ static void print_lines(const char *first_prefix, const char *prefix, const char
     }
 }
 
+/* 0 where a line cannot be replaced, as in a log. */
+static int terminal_width(void)
+{
+    struct winsize window;
+    bool is_dumb = g_strcmp0(g_getenv("TERM"), "dumb") == 0;
+    return is_dumb || ioctl(STDERR_FILENO, TIOCGWINSZ, &window) != 0 || window.ws_col < 2
+               ? 0
+               : window.ws_col;
+}
+
+static void show_progress(const char *message)
+{
+    static gint64 next_us;
+    if (terminal_width() == 0 && g_get_monotonic_time() < next_us)
+        return;
+    next_us = g_get_monotonic_time() + (gint64)LOGGED_PROGRESS_SECONDS * G_USEC_PER_SEC;
+    console_status("%s", message);
+}
+
 static void on_log(const char *domain G_GNUC_UNUSED, GLogLevelFlags level, const char *message,
                    void *unused G_GNUC_UNUSED)
 {
-    if (level & G_LOG_LEVEL_MESSAGE)
+    if (level & LOG_LEVEL_PROGRESS)
+        show_progress(message);
+    else if (level & G_LOG_LEVEL_MESSAGE)
         print_lines("", "", message);
     else if (!(level & (G_LOG_LEVEL_DEBUG | G_LOG_LEVEL_INFO)))
         print_lines("tpsdiff: warning: ", "  ", message);
@@ -85,9 +109,8 @@ void console_status(const char *format, ...)
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
 
-    struct winsize window;
-    if (g_strcmp0(g_getenv("TERM"), "dumb") == 0 ||
-        ioctl(STDERR_FILENO, TIOCGWINSZ, &window) != 0 || window.ws_col < 2) {
+    int width = terminal_width();
+    if (width == 0) {
         print_lines("", "", text);
         return;
     }
@@ -95,7 +118,7 @@ void console_status(const char *format, ...)
     g_autofree char *shown = console_concealed(text);
     g_autofree char *printable = text_printable(shown);
     g_autofree char *fitted =
-        g_utf8_substring(printable, 0, MIN(g_utf8_strlen(printable, -1), window.ws_col - 1));
+        g_utf8_substring(printable, 0, MIN(g_utf8_strlen(printable, -1), width - 1));
     fprintf(stderr, "\r\033[K%s", fitted);
     status_showing = true;
 }

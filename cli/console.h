@@ -6,7 +6,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* Takes over g_message and g_warning. */
+/* Takes over g_message, g_warning and log_progress. */
 void console_open(void);
 
 /* A line that the next one replaces, on a terminal. */

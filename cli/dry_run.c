@@ -48,6 +48,8 @@ static char *describe_build(const BuildSpec *build)
         if (!g_str_equal(patch->name, build->source.label))
             g_string_append_printf(text, " + %s", patch->name);
     }
+    if (build->system)
+        g_string_append_printf(text, ", with %s", build->system);
     foreach_ptr (const char, argument, build->configure)
         g_string_append_printf(text, " %s", argument);
     foreach_ptr (const char, flag, build->cflags)
@@ -117,7 +119,7 @@ static void print_disk(Arena *arena, const Spec *spec)
 
 static const char *duration(Arena *arena, double seconds)
 {
-    return arena_keep(arena, progress_duration(ceil(seconds)), g_free);
+    return arena_keep(arena, text_duration(ceil(seconds)), g_free);
 }
 
 static void print_time(Arena *arena, const Spec *spec, guint to_compile)

@@ -5,17 +5,9 @@
 #include "cli/console.h"
 #include "collector/workload/script/program.h"
 #include "model/study.h"
+#include "model/util/text.h"
 
 #define LEAST_FORETOLD_SECONDS 10
-
-char *progress_duration(double seconds)
-{
-    if (seconds < 100)
-        return g_strdup_printf("%.0f s", seconds);
-    if (seconds < 100 * 60)
-        return g_strdup_printf("%.0f min", seconds / 60);
-    return g_strdup_printf("%.1f h", seconds / 3600);
-}
 
 static bool goes_by_the_clock(const Workload *workload)
 {
@@ -51,7 +43,7 @@ TimeForecast progress_forecast(const Spec *spec)
 static void foretell(const Spec *spec)
 {
     TimeForecast forecast = progress_forecast(spec);
-    g_autofree char *clock = progress_duration(forecast.clock_seconds);
+    g_autofree char *clock = text_duration(forecast.clock_seconds);
     if (forecast.clock_seconds >= LEAST_FORETOLD_SECONDS)
         console_say("This should take about %s, apart from building and loading", clock);
 }
@@ -83,9 +75,9 @@ void progress_announce(Progress *progress, const Spec *spec, const RoundRequest 
         progress->since_us = now_us;
     } else {
         double round_seconds = (now_us - progress->since_us) / 1e6 / progress->rounds;
-        g_autofree char *left = progress_duration(request->seconds_left > 0 && !spec->slurm
-                                                      ? request->seconds_left
-                                                      : round_seconds * request->rounds_left);
+        g_autofree char *left = text_duration(request->seconds_left > 0 && !spec->slurm
+                                                  ? request->seconds_left
+                                                  : round_seconds * request->rounds_left);
         g_string_append_printf(line, ", about %s left", left);
     }
     progress->rounds++;

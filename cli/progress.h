@@ -12,9 +12,6 @@ typedef struct {
 
 void progress_announce(Progress *progress, const Spec *spec, const RoundRequest *request);
 
-/* In seconds, minutes or hours, whichever is easiest to read. The caller frees it. */
-char *progress_duration(double seconds);
-
 /* What a study of groups should take. It is all zeros if its work decides that, and not the clock.
  */
 typedef struct {

@@ -82,7 +82,8 @@ bool builds_are_equal(const BuildSpec *one, const BuildSpec *other)
            lists_are_equal(one->patches, other->patches, patches_are_equal) &&
            lists_are_equal(one->cflags, other->cflags, g_str_equal) &&
            lists_are_equal(one->configure, other->configure, g_str_equal) &&
-           lists_are_equal(one->extensions, other->extensions, g_str_equal);
+           lists_are_equal(one->extensions, other->extensions, g_str_equal) &&
+           texts_are_equal(one->system, other->system) && one->server_only == other->server_only;
 }
 
 /* Clients, a rate and the limits on tries decide how many transactions fail or are skipped. */

@@ -34,8 +34,10 @@ typedef struct {
     Source source;
     GPtrArray *patches;    /* Blob, applied in order */
     GPtrArray *cflags;     /* strings, which the compiler gets after -O2 -g */
-    GPtrArray *configure;  /* strings: its arguments */
+    GPtrArray *configure;  /* strings: the arguments of configure, or of meson setup */
     GPtrArray *extensions; /* names of contrib modules, and absolute paths of PGXS directories */
+    const char *system;    /* the build system's name; NULL for make, as in older results */
+    bool server_only;      /* of the client programs, only those that tpsdiff runs are needed */
 } BuildSpec;
 
 typedef enum { PROTOCOL_SIMPLE, PROTOCOL_EXTENDED, PROTOCOL_PREPARED } Protocol;

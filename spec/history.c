@@ -14,11 +14,15 @@ bool history_find_repository(Spec *spec, const Cache *cache, const Arguments *ar
 }
 
 bool history_read_options(Spec *spec, const Cache *cache, const Arguments *arguments,
-                          const Git *repository, Limits limits, Cell *model, GError **error)
+                          const Git *repository, const char *const *ends, Limits limits,
+                          Cell *model, GError **error)
 {
     Source source = {.kind = SOURCE_REVISION, .path = repository_path(repository)};
-    const Cell *cell =
-        spec_builder_read_model(spec_builder_new(spec, cache, arguments), source, error);
+    GPtrArray *commits = arena_list(spec->arena);
+    list_add_all(commits, ends);
+    SpecBuilder *builder = spec_builder_new(spec, cache, arguments);
+    builder->commits = commits;
+    const Cell *cell = spec_builder_read_model(builder, source, error);
     if (!cell)
         return false;
     *model = *cell;

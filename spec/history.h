@@ -12,10 +12,11 @@ bool history_find_repository(Spec *spec, const Cache *cache, const Arguments *ar
 
 /*
  * Reads the method into the Spec, with `limits` unless others are given, and reads `model`, which
- * lacks only a label and a commit.
+ * lacks only a label and a commit. Its defaults suit the commits whose hashes are in `ends`.
  */
 bool history_read_options(Spec *spec, const Cache *cache, const Arguments *arguments,
-                          const Git *repository, Limits limits, Cell *model, GError **error);
+                          const Git *repository, const char *const *ends, Limits limits,
+                          Cell *model, GError **error);
 
 /*
  * Appends a cell, and an entry with no parents yet. The first call gives the Spec its History.

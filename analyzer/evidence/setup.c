@@ -49,9 +49,11 @@ static bool was_asked(const Pairing *pairing, const char *name)
                         name))
         return true;
     if (g_strv_contains((const char *const[]){"compiler", "cflags", "configure", FACT_ASSERTIONS,
-                                              FACT_OPTIMIZATION, NULL},
+                                              FACT_OPTIMIZATION, FACT_BUILD_SYSTEM, NULL},
                         name))
-        return words_differ(base->build.cflags, new->build.cflags) ||
+        return (base->build.system && new->build.system &&
+                !g_str_equal(base->build.system, new->build.system)) ||
+               words_differ(base->build.cflags, new->build.cflags) ||
                words_differ(base->build.configure, new->build.configure);
     if (g_str_has_prefix(name, PREFIX_SETTING))
         return initdb || setting_was_asked(base, new, name + strlen(PREFIX_SETTING));

@@ -152,7 +152,7 @@ static void check_disk(Arena *arena, Guardian *guardian)
 /* Each program is followed by the name of its Debian package. */
 static const char *const needed[] = {"git",  "git",  "cc",   "gcc",   "make",  "make", "perl",
                                      "perl", "flex", "flex", "bison", "bison", NULL};
-static const char *const helpful[] = {"ccache", "ccache", "ld.lld", "lld", NULL};
+static const char *const helpful[] = {"ccache", "ccache", "ld.lld", "lld", "meson", "meson", NULL};
 
 static void check_tools(Arena *arena, const char *name, const char *const *tools,
                         CheckState if_missing, const char *consequence)

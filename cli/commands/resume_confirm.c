@@ -96,6 +96,7 @@ static void show_cells(const Spec *spec)
         foreach_ptr (const Blob, patch, cell->build.patches)
             show_file("patch", patch);
         show_words("compiler flag", cell->build.cflags);
+        show_text("build system", cell->build.system);
         show_words("configure", cell->build.configure);
         show_words("extension", cell->build.extensions);
         show_words("initdb", cell->initdb);

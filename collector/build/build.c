@@ -2,12 +2,14 @@
 
 #include "collector/build/compile/compile.h"
 #include "collector/build/digest.h"
+#include "collector/build/icu.h"
 #include "collector/build/link/link_kit.h"
 #include "collector/build/patches/patches.h"
 #include "collector/build/paths.h"
 #include "collector/build/prebuilt.h"
 #include "collector/build/sources/repository.h"
 #include "collector/build/sources/snapshot.h"
+#include "model/observed/names.h"
 #include "model/util/text.h"
 
 #include <stdlib.h>
@@ -20,6 +22,7 @@ typedef struct {
     GitStore *trees;
     const Commit *commit;
     const char *tree; /* a build has either a source tree and a toolchain, or `prebuilt` */
+    const char *unpatched_tree;
     const Toolchain *toolchain;
     const InstallInfo *prebuilt;
     const GPtrArray *extensions; /* Extension */
@@ -64,19 +67,28 @@ static bool plan_from_source(BuildPlan *plan, const BuildSpec *spec, GError **er
     plan->tree = patches_apply(trees, tree, spec->patches, error);
     if (!plan->tree)
         return false;
+    plan->unpatched_tree = tree;
+    const BuildSystem *system = plan->toolchain->system;
+    if (!system->can_build(trees, plan->tree)) {
+        fail_usage(error, "%s is too old to be built with %s", spec->source.label, system->name);
+        return with_hint(error, "Give --build-system make, and options as configure takes them.");
+    }
     g_autoptr(GChecksum) digest = digest_new();
     digest_add(digest, plan->tree);
     digest_add(digest, plan->toolchain->version);
     digest_add_all(digest, plan->toolchain->arguments);
+    if (plan->toolchain->server_only)
+        digest_add(digest, "server only");
     plan->server_id = arena_keep(trees->arena, digest_name(digest), g_free);
     return true;
 }
 
 static bool plan_prebuilt(BuildPlan *plan, const BuildSpec *spec, GError **error)
 {
-    if (spec->patches->len > 0 || spec->cflags->len > 0 || spec->configure->len > 0) {
+    if (spec->patches->len > 0 || spec->cflags->len > 0 || spec->configure->len > 0 ||
+        spec->system) {
         fail_usage(error, "%s is built already, so it cannot take %s", spec->source.label,
-                   spec->patches->len > 0 ? "patches" : "compiler flags or configure arguments");
+                   spec->patches->len > 0 ? "patches" : "compiler flags or build options");
         return with_hint(error, "Name a source directory, a tarball or a git revision instead.");
     }
     Guardian *guardian = plan->trees->git.guardian;
@@ -127,6 +139,9 @@ const BuildPreview *build_preview(const Cache *cache, Arena *arena, const BuildS
     BuildPreview *preview = arena_make(arena, BuildPreview);
     *preview = (BuildPreview){
         .tree = arena_string(arena, plan.tree),
+        .unpatched_tree = arena_string(arena, plan.unpatched_tree),
+        .has_icu = plan.prebuilt ? icu_is_in_install(plan.prebuilt->bindir)
+                                 : icu_will_be_built(trees, plan.tree, plan.toolchain->arguments),
         .server = plan.prebuilt ? arena_printf(arena, "%s/postgres", plan.prebuilt->bindir) : NULL,
         .needs_compiling = !plan.prebuilt && !g_file_test(entry, G_FILE_TEST_IS_DIR)};
     return preview;
@@ -251,6 +266,7 @@ static void record_facts(const BuildPlan *plan, const BuildSpec *spec, Dict *fac
     }
     dict_set(facts, "compiler", plan->toolchain->version);
     dict_set(facts, "cflags", plan->toolchain->cflags);
+    dict_set(facts, FACT_BUILD_SYSTEM, plan->toolchain->system->name);
     dict_set(facts, "configure", options->str);
 }
 

@@ -23,8 +23,10 @@ bool build_check(const Cache *cache, const BuildSpec *spec, GError **error);
 
 /* What is known of a build before it is made. It lives in `arena`. */
 typedef struct {
-    const char *tree;   /* its patched source, as in Install; NULL if it came prebuilt */
+    const char *tree; /* its patched source, as in Install; NULL if it came prebuilt */
+    const char *unpatched_tree;
     const char *server; /* the program, if it came prebuilt; otherwise NULL */
+    bool has_icu;       /* a database's collation can be ICU's */
     bool needs_compiling;
 } BuildPreview;
 

@@ -21,3 +21,9 @@ bool path_is_plain(const char *path)
             return false;
     return true;
 }
+
+bool program_is_on_path(const char *program)
+{
+    g_autofree char *path = g_find_program_in_path(program);
+    return path != NULL;
+}

@@ -11,3 +11,5 @@ bool path_is_within(const char *path, const char *directory);
 
 /* Whether make and the shell take it unquoted, as PGXS passes it to them. */
 bool path_is_plain(const char *path);
+
+bool program_is_on_path(const char *program);

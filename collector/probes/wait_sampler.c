@@ -8,6 +8,8 @@
 #include "model/observed/names.h"
 #include "model/observed/waits.h"
 
+#include <math.h>
+
 #define LOOKS_AT_ONCE 8
 #define HELPER_CHECK_SHARE 0.02
 /* Sleepers' stacks are copied only if more than one in so many backends was seen waiting. */
@@ -195,23 +197,56 @@ static const char *name_sleep(const WaitSampler *sampler, const char *before, co
                : WAIT_UNNAMED;
 }
 
+/* The time that the backends neither ran nor queued; infinite where they come and go. */
+static double seconds_asleep(const WaitSampler *sampler, const Span *span)
+{
+    guint backends = sampler->target->backends->len;
+    double seconds = backends * span_value(span, TOTAL_SECONDS) -
+                     span_value(span, TOTAL_BACKEND_CPU) - span_value(span, TOTAL_BACKEND_QUEUE);
+    return backends > 0 && !isnan(seconds) ? MAX(seconds, 0) : INFINITY;
+}
+
+/* The name of a key of `asleep`. The caller frees it. */
+static char *name_of_key(const WaitSampler *sampler, const char *key)
+{
+    g_auto(GStrv) events = g_strsplit(key, "\n", 2);
+    return g_strdup(name_sleep(sampler, events[0], events[1]));
+}
+
+/* How often a backend was seen asleep: waiting for its client, or else for anything but. */
+static guint count_sleeps(const WaitSampler *sampler, bool for_client)
+{
+    guint count = 0;
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, sampler->asleep);
+    for (void *key, *value; g_hash_table_iter_next(&iterator, &key, &value);) {
+        g_autofree char *name = name_of_key(sampler, key);
+        if (g_str_equal(name, WAIT_CLIENT_READ) == for_client)
+            count += GPOINTER_TO_UINT(value);
+    }
+    return count;
+}
+
 /* Spreads the span's seconds over what was seen. */
 static void add_waits(const WaitSampler *sampler, Span *span)
 {
     guint known = sampler->target->backends->len;
     double backends = known > 0 ? known : (double)sampler->seen / (double)sampler->looks;
     double seconds_each = backends * span_value(span, TOTAL_SECONDS) / (double)sampler->seen;
-    span_add(span, TOTAL_CLIENT_TURN, 0);
+    span_add(span, TOTAL_CLIENT_TURN, count_sleeps(sampler, true) * seconds_each);
 
+    /*
+     * A look needs a CPU. If it takes that of an I/O worker, the backend behind the worker falls
+     * asleep, and is seen so. The scheduler's own count of sleep bounds that error.
+     */
+    guint waits = count_sleeps(sampler, false);
+    seconds_each = MIN(seconds_each, seconds_asleep(sampler, span) / MAX(waits, 1));
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, sampler->asleep);
     for (void *key, *value; g_hash_table_iter_next(&iterator, &key, &value);) {
-        g_auto(GStrv) events = g_strsplit(key, "\n", 2);
-        const char *name = name_sleep(sampler, events[0], events[1]);
+        g_autofree char *name = name_of_key(sampler, key);
         guint count = GPOINTER_TO_UINT(value);
-        if (g_str_equal(name, WAIT_CLIENT_READ))
-            span_add(span, TOTAL_CLIENT_TURN, count * seconds_each);
-        else
+        if (!g_str_equal(name, WAIT_CLIENT_READ))
             span_add_wait(span, name, count * seconds_each, count);
     }
 }

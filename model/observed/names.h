@@ -176,6 +176,7 @@ enum { OLD_AGE_STRETCHES = 24 };
 #define FACT_NODE "Slurm node"
 
 /* Facts of a build. */
+#define FACT_BUILD_SYSTEM "build system"
 #define FACT_ASSERTIONS "assertions"     /* "on" or "off" */
 #define FACT_OPTIMIZATION "optimization" /* the compiler's flag, such as -O2 */
 

@@ -33,3 +33,12 @@ char *text_shell_word(const char *word)
     static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "%+,-./:=@_";
     return *word && !word[strspn(word, plain)] ? g_strdup(word) : g_shell_quote(word);
 }
+
+char *text_duration(double seconds)
+{
+    if (seconds < 100)
+        return g_strdup_printf("%.0f s", seconds);
+    if (seconds < 100 * 60)
+        return g_strdup_printf("%.0f min", seconds / 60);
+    return g_strdup_printf("%.1f h", seconds / 3600);
+}

@@ -11,3 +11,6 @@ char *text_last_lines(const char *text, guint count);
 
 /* The word as one would type it to a shell, quoted only if it must be. */
 char *text_shell_word(const char *word);
+
+/* In seconds, minutes or hours, whichever is easiest to read. */
+char *text_duration(double seconds);

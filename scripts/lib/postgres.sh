@@ -4,29 +4,33 @@
 
 clone_postgres() {
     local url=https://git.postgresql.org/git/postgresql.git
-    GIT_TERMINAL_PROMPT=0 timeout 15 git ls-remote "$url" REL_15_18 >/dev/null 2>&1 &&
-        git -c advice.detachedHead=false clone -q --depth 1 --branch REL_15_18 "$url" "$1"
+    GIT_TERMINAL_PROMPT=0 timeout 15 git ls-remote "$url" "$2" >/dev/null 2>&1 &&
+        git -c advice.detachedHead=false clone -q --depth 1 --branch "$2" "$url" "$1"
 }
 
-# Debian 12 has PostgreSQL 15, and later releases share its archive.
+# unpack_source_package DIRECTORY PACKAGE RELEASE: all of Debian's releases share one archive.
 unpack_source_package() {
     local into=$1 work=$1.apt
     mkdir -p "$into"
     command -v apt-get >/dev/null &&
-        private_apt "$work" "$(main_archive deb-src bookworm)" source --download-only postgresql-15 &&
-        tar -xf "$work"/postgresql-15_*.orig.tar.* -C "$into" --strip-components=1 --no-same-owner
+        private_apt "$work" "$(main_archive deb-src "$3")" source --download-only "$2" &&
+        tar -xf "$work/$2"_*.orig.tar.* -C "$into" --strip-components=1 --no-same-owner
 }
 
-# Prints the directory that holds PostgreSQL 15's source, to which tests/planted applies.
+# postgres_source [18]: prints the directory that holds PostgreSQL's source. By default that is
+# 15's, to which all of tests/planted applies.
 postgres_source() {
-    local source=$downloads/postgresql-15 work
+    local major=${1:-15} work
+    local source=$downloads/postgresql-$major
+    local -A tags=([15]=REL_15_18 [18]=REL_18_6) debian=([15]=bookworm [18]=forky)
     if [ ! -d "$source" ]; then
-        say "Fetching PostgreSQL's source"
+        say "Fetching the source of PostgreSQL $major"
         mkdir -p "$downloads"
         work=$(mktemp -d "$downloads/fetch.XXXXXX")
-        if ! clone_postgres "$work/source" && ! unpack_source_package "$work/source"; then
+        if ! clone_postgres "$work/source" "${tags[$major]}" &&
+            ! unpack_source_package "$work/source" "postgresql-$major" "${debian[$major]}"; then
             rm -rf "$work"
-            die "Neither git nor apt could fetch PostgreSQL 15. Unpack its source as $source."
+            die "Neither git nor apt could fetch PostgreSQL $major. Unpack its source as $source."
         fi
         mv "$work/source" "$source"
         rm -rf "$work"
@@ -41,16 +45,16 @@ else
     test_area=$downloads/tests
 fi
 
-# Prints install prefixes, separated by colons: the oldest release that we support, the
-# distribution's and the newest.
+# postgres_releases MAJOR...: prints install prefixes, separated by colons: the distribution's,
+# and then conda-forge's for these.
 postgres_releases() {
     local prefixes major
     prefixes=$(printf '%s\n' /usr/lib/postgresql/* | sort -V | tail -n 1)
     if ! command -v micromamba >/dev/null; then
-        [ -z "${CI:-}" ] || die "CI needs micromamba, to test with PostgreSQL 12 and 18."
+        [ -z "${CI:-}" ] || die "CI needs micromamba, to test with PostgreSQL $*."
         say "Without micromamba, only $prefixes is tested."
     else
-        for major in 12 18; do
+        for major in "$@"; do
             if [ ! -e "$test_area/$major/complete" ]; then
                 say "Installing PostgreSQL $major"
                 rm -rf "${test_area:?}/$major"

@@ -40,6 +40,7 @@ typedef struct {
     Dict *default_settings;    /* ours, so they give way to what the user asks about */
     GPtrArray *factors;        /* FactorDraft, with the build first if it is one */
     bool one_default_workload; /* in place of all three, if the user names none */
+    const GPtrArray *commits;  /* for a history's model, the hashes of its ends; otherwise NULL */
     /* What many cells ask for, and is too slow to find again for each. */
     GHashTable *sources; /* "REPOSITORY\nWORD" -> Source */
     GHashTable *init_files;

@@ -217,6 +217,7 @@ static GPtrArray *read_cells(SpecBuilder *builder, GError **error)
             return NULL;
         g_ptr_array_add(cells, cell);
     }
+    default_builds_apply(builder, cells);
     default_settings_apply(builder, cells);
     return cells;
 }

@@ -17,6 +17,9 @@ const char *const *defined_variables(const SpecBuilder *builder);
 /* Refuses too many cells, and factors that would undo each other or the command line. */
 bool check_factors(const SpecBuilder *builder, GError **error);
 
+/* Gives the cells their build system, the programs to build and a locale, all alike. */
+void default_builds_apply(const SpecBuilder *builder, const GPtrArray *cells);
+
 /*
  * Gives each default setting to the cells that do not set it. One that would hide what the user
  * asks about is given to none, and the Spec gets a note.

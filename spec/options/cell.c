@@ -1,5 +1,7 @@
 #include "spec/options/cell.h"
 
+#include "collector/build/compile/build_system.h"
+#include "collector/build/user_build.h"
 #include "collector/server/settings.h"
 #include "spec/user_file.h"
 
@@ -90,6 +92,27 @@ static bool read_compiler(const GivenOption *given, Arena *arena, Cell *cell,
     return true;
 }
 
+static bool read_build_system(const GivenOption *given, Arena *arena G_GNUC_UNUSED, Cell *cell,
+                              GError **error)
+{
+    const BuildSystem *system = build_system_named(given->value, error);
+    cell->build.system = system ? system->name : NULL;
+    return system != NULL;
+}
+
+/* They go first, so that --configure and --compiler override them. */
+static bool read_options_from(const GivenOption *given, Arena *arena, Cell *cell, GError **error)
+{
+    const UserBuild *theirs = user_build_read(arena, given->value, error);
+    if (!theirs)
+        return false;
+    foreach_ptr (char, option, theirs->options)
+        g_ptr_array_insert(cell->build.configure, (int)foreach_index(option), option);
+    if (!cell->build.system)
+        cell->build.system = theirs->system;
+    return true;
+}
+
 static bool is_provided(const GPtrArray *extensions, const char *name)
 {
     foreach_ptr (const char, other, extensions) {
@@ -150,7 +173,7 @@ const Option cell_options[] = {
      OPTION_REPEATS | OPTION_COMPILES, .read = read_patch, .label = label_patches},
     {"cflags", 0, "FLAGS", "Compiler flags, after -O2 -g",
      OPTION_SIDED | OPTION_REPEATS | OPTION_COMPILES, .read = read_cflags},
-    {"configure", 0, "ARGS", "Arguments for configure",
+    {"configure", 0, "ARGS", "Arguments for configure, or -D options for meson",
      OPTION_SIDED | OPTION_REPEATS | OPTION_COMPILES, .read = read_configure},
     {"initdb", 0, "ARGS", "Arguments for initdb", OPTION_SIDED | OPTION_REPEATS,
      .read = read_initdb},
@@ -167,6 +190,10 @@ const Option cell_options[] = {
     {"extension", 0, "NAME|DIR",
      "Build a contrib module or a PGXS directory. Those that your SQL names are found",
      OPTION_SIDED | OPTION_REPEATS | OPTION_MAY_BE_PATH, .read = read_extension},
+    {"build-system", 0, "NAME", "make or meson (default: meson, if every source has it)",
+     OPTION_SIDED | OPTION_COMPILES, .read = read_build_system, .label = label_value_alone},
+    {"options-from", 0, "DIR", "Build with the options of your meson or VPATH build directory",
+     OPTION_SIDED | OPTION_COMPILES, .read = read_options_from},
     {0},
 };
 

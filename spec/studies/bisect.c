@@ -36,6 +36,7 @@ bool spec_read_bisect(Spec *spec, const Cache *cache, const Arguments *arguments
     if (!history_find_repository(spec, cache, arguments, &repository, error) ||
         !commits_list(&repository, arguments->arena, &range, &list, error) ||
         !history_read_options(spec, cache, arguments, &repository,
+                              ARGV(list.from->commit.hash, list.to->commit.hash),
                               (Limits){.max_seconds = DEFAULT_SECONDS}, &model, error) ||
         !commits_read_changes(&repository, spec->arena, &list, error))
         return false;

@@ -30,8 +30,18 @@ static bool read_reference(const Arguments *arguments, const Git *repository, co
                        .short_hash = arena_printf(spec->arena, "%.*s",
                                                   (int)strlen(first->short_hash), commit->hash),
                        .touches_paths = true};
-    dict_printf(update->conditions, CONDITION_REFERENCE, "%.12s", commit->hash);
     return true;
+}
+
+static bool read_model(Spec *spec, const Cache *cache, const Arguments *arguments,
+                       const Git *repository, TrackingUpdate *update, GError **error)
+{
+    const GPtrArray *commits = update->branch.commits;
+    const char *const *ends =
+        ARGV(update->reference.commit.hash, list_at(const ListedCommit, commits, 0)->commit.hash,
+             list_at(const ListedCommit, commits, commits->len - 1)->commit.hash);
+    return history_read_options(spec, cache, arguments, repository, ends,
+                                (Limits){.rounds = DEFAULT_ROUNDS}, &update->model, error);
 }
 
 /* A history keeps only its own metric's figures, so it cannot change to another. */
@@ -66,12 +76,12 @@ bool spec_read_track(Spec *spec, const Observations *observations, const Cache *
         !history_find_repository(spec, cache, arguments, &repository, error) ||
         !branch_read(arguments, &repository, arguments->words->pdata[0], spec, &update.branch,
                      error) ||
-        !history_read_options(spec, cache, arguments, &repository,
-                              (Limits){.rounds = DEFAULT_ROUNDS}, &update.model, error) ||
+        !read_reference(arguments, &repository, spec, &update, error) ||
+        !read_model(spec, cache, arguments, &repository, &update, error) ||
         !keep_metric(spec, stored_metric, error) ||
-        !(update.conditions = conditions_find(cache, spec, &update.model, error)) ||
-        !read_reference(arguments, &repository, spec, &update, error))
+        !(update.conditions = conditions_find(cache, spec, &update.model, error)))
         return false;
+    dict_printf(update.conditions, CONDITION_REFERENCE, "%.12s", update.reference.commit.hash);
     TrackingSpec *tracking = segments_update(spec, observations, &update, error);
     if (!tracking)
         return false;

@@ -67,7 +67,8 @@ static Key server_key(const Cell *model)
 
 static Key build_key(const Spec *spec, const BuildSpec *build, const Toolchain *toolchain)
 {
-    Key key = add_words(add_words(0, build->cflags), build->configure);
+    Key key = key_add_text(0, toolchain->system->name);
+    key = add_words(add_words(key, build->cflags), build->configure);
     foreach_ptr (const char, option, toolchain->options) {
         g_autofree char *hidden = secrets_hide(spec, NULL, option);
         key = key_add_text(key, hidden);

@@ -31,6 +31,8 @@ static const StoredField build_fields[] = {
     {KEY("cflags", BuildSpec, cflags), FIELD_LIST, .item = &text_item},
     {KEY("configure", BuildSpec, configure), FIELD_LIST, .item = &text_item},
     {KEY("extensions", BuildSpec, extensions), FIELD_LIST, .item = &text_item},
+    {KEY("system", BuildSpec, system), FIELD_TEXT, .optional = true},
+    {KEY("server_only", BuildSpec, server_only), FIELD_BOOL},
     {0},
 };
 static const StoredStruct stored_build = {sizeof(BuildSpec), build_fields, NULL};

@@ -55,6 +55,9 @@ prepare_checkout() {
     git clone -q repo "$HOME/postgresql"
     cd repo
     ln -s "$HOME/postgresql" postgres
+    mkdir -p build/src
+    printf '%s\n' "abs_top_srcdir = $PWD" 'CC = cc' >build/src/Makefile.global
+    touch build/config.status
 }
 
 program() { printf '#!/bin/sh\n%s\n' "$2" >"$scratch/bin/$1" && chmod +x "$scratch/bin/$1"; }

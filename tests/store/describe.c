@@ -116,6 +116,8 @@ static void cell(GString *out, const void *item)
     list(out, one->build.cflags, text_item);
     list(out, one->build.configure, text_item);
     list(out, one->build.extensions, text_item);
+    maybe_text(out, one->build.system);
+    g_string_append(out, one->build.server_only ? "server only " : "");
     list(out, one->initdb, text_item);
     pairs(out, one->settings);
     pairs(out, one->environment);

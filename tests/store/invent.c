@@ -116,6 +116,8 @@ static void fill_cell(Dice *dice, Cell *cell)
     add_texts(dice, cell->build.cflags);
     add_texts(dice, cell->build.configure);
     add_texts(dice, cell->build.extensions);
+    cell->build.system = maybe_text(dice);
+    cell->build.server_only = below(dice, 2);
     add_texts(dice, cell->initdb);
     add_pairs(dice, cell->settings);
     add_pairs(dice, cell->environment);

@@ -16,6 +16,7 @@ struct BuildLog {
     Guardian *guardian;
     char *path;
     Descriptor fd;
+    off_t start; /* of the last command's output */
 };
 
 BuildLog *build_log_open(const Cache *cache, const char *name, GError **error)
@@ -29,7 +30,7 @@ BuildLog *build_log_open(const Cache *cache, const char *name, GError **error)
         fail_errno(error, "could not create %s", path);
         return NULL;
     }
-    return g_memdup2(&(BuildLog){cache->guardian, g_steal_pointer(&path), fd}, sizeof(BuildLog));
+    return g_memdup2(&(BuildLog){cache->guardian, g_steal_pointer(&path), fd, 0}, sizeof(BuildLog));
 }
 
 void build_log_close(BuildLog *log)
@@ -43,8 +44,8 @@ void build_log_close(BuildLog *log)
 
 static bool is_complaint(const char *line)
 {
-    return strstr(line, "error:") || strstr(line, "undefined reference") ||
-           strstr(line, "multiple definition");
+    return strstr(line, "error:") || strstr(line, "ERROR:") ||
+           strstr(line, "undefined reference") || strstr(line, "multiple definition");
 }
 
 /* The first complaint is the cause; what a parallel make says last only follows from it. */
@@ -59,7 +60,8 @@ static char *lines_that_matter(const char *said)
     if (first > 0 && g_str_has_suffix(lines[first - 1], ":")) /* such as "In function f:" */
         first--;
     GString *chosen = g_string_new(NULL);
-    for (guint i = first; lines[i] && i < first + DETAIL_LINES; i++)
+    for (guint i = first;
+         lines[i] && i < first + DETAIL_LINES && !text_matches(lines[i], NINJA_STATUS); i++)
         g_string_append_printf(chosen, "%s\n", lines[i]);
     return g_string_free(chosen, FALSE);
 }
@@ -74,22 +76,36 @@ static void record_command(const BuildLog *log, const char *const *argv)
     dprintf(log->fd, "\n");
 }
 
-bool build_log_run(BuildLog *log, Launch launch, GError **error)
+Child *build_log_start(BuildLog *log, Launch launch, GError **error)
 {
     record_command(log, launch.argv);
-    off_t start = lseek(log->fd, 0, SEEK_END);
+    log->start = lseek(log->fd, 0, SEEK_END);
     launch.output = launch.errors = log->fd;
-    g_autoptr(Child) child = child_start(log->guardian, &launch, error);
-    if (!child)
-        return false;
+    return child_start(log->guardian, &launch, error);
+}
+
+char *build_log_output(const BuildLog *log)
+{
+    g_autoptr(GString) said = descriptor_contents(log->fd);
+    return g_strdup(said->str + CLAMP(log->start, 0, (off_t)said->len));
+}
+
+bool build_log_wait(BuildLog *log, Child *child, GError **error)
+{
     if (child_wait(child, error))
         return true;
     if (error && error_is(*error, ERROR_INTERRUPTED))
         return false;
-    g_autoptr(GString) said = descriptor_contents(log->fd);
-    g_autofree char *detail = lines_that_matter(said->str + CLAMP(start, 0, (off_t)said->len));
+    g_autofree char *said = build_log_output(log);
+    g_autofree char *detail = lines_that_matter(said);
     with_detail(error, "%s", detail);
     return with_hint(error, LOG_HINT " %s.", log->path);
+}
+
+bool build_log_run(BuildLog *log, Launch launch, GError **error)
+{
+    g_autoptr(Child) child = build_log_start(log, launch, error);
+    return child && build_log_wait(log, child, error);
 }
 
 bool build_log_blames_source(const GError *error)

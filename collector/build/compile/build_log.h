@@ -4,6 +4,9 @@
 #include "collector/process/cache.h"
 #include "collector/process/child.h"
 
+/* A regular expression for how ninja counts its steps: those done, and all. */
+#define NINJA_STATUS "(?m)^\\[(\\d+)/(\\d+)\\] "
+
 typedef struct BuildLog BuildLog;
 
 /* Empties any earlier log of that name, so the caller must hold a lock that covers `name`. */
@@ -13,6 +16,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(BuildLog, build_log_close)
 
 /* A failure has the lines that matter as its detail, and the log's path in its hint. */
 bool build_log_run(BuildLog *log, Launch launch, GError **error);
+
+/* The same in two steps. The caller frees the child. */
+Child *build_log_start(BuildLog *log, Launch launch, GError **error);
+bool build_log_wait(BuildLog *log, Child *child, GError **error);
+
+/* What the last command has said so far. The caller frees it. */
+char *build_log_output(const BuildLog *log);
 
 /*
  * Whether a build_log_run error is the source's fault: it does not compile, or a patch does not

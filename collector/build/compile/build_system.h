@@ -1,6 +1,6 @@
 /*
  * What differs between the ways to build PostgreSQL. Each is a BuildSystem in a file of its own,
- * and a row of the table in toolchain.c. Nothing else runs configure or make.
+ * and a row of `build_systems`. Nothing else runs configure, make, meson or ninja.
  */
 #pragma once
 
@@ -25,22 +25,29 @@ typedef struct {
     const Cache *cache;
     Arena *arena; /* for whatever the system returns */
     BuildLog *log;
-    const char *path;          /* with its links resolved */
-    const char *extra_cflags;  /* reach the compiler without becoming part of the configuration */
+    const char *source;        /* with its links resolved */
+    const char *path;          /* where the objects go: `source`, or a directory in it */
+    const char *extra_cflags;  /* reach the compiler without becoming part of the build's id */
     const char *stamp;         /* a file that exists from the end of a complete build; or NULL */
+    bool server_only;          /* as in BuildSpec */
     const char *pgxs_bindir;   /* for an extension, the install to build it against; else NULL */
     const char *pgxs_compiler; /* to use in place of that install's; or NULL */
 } BuildDirectory;
 
 struct BuildSystem {
-    const char *const *tools; /* the programs that it needs on PATH, ending with NULL */
+    const char *name;          /* stored in results */
+    const char *const *tools;  /* the programs that it needs on PATH, ending with NULL */
+    const char *subdirectory;  /* of the source, for its objects; NULL if they lie beside it */
+    bool builds_part;          /* it heeds `server_only` */
+    const char *own_options;   /* a regular expression for the options that only it takes */
+    const char *example;       /* of such an option */
+    const char *fixed_options; /* a regular expression for those whose values are ours to choose */
+    const char *own_files;     /* a regular expression for the paths that only it reads */
+
+    bool (*can_build)(GitStore *trees, const char *tree);
 
     /* The option that leaves out a library such as "zlib", in `arena`. */
     const char *(*without_library)(Arena *arena, const char *library);
-
-    /* Before any build, these refuse a cache path or a user's option that would not work. */
-    bool (*check_cache)(const Cache *cache, GError **error);
-    bool (*check_option)(const char *option, GError **error);
 
     /* All the arguments for `configure`, in `arena`. They are part of a build's id. */
     GPtrArray *(*arguments)(Arena *arena, const GPtrArray *options, const char *compiler,
@@ -54,21 +61,30 @@ struct BuildSystem {
     bool (*install)(const BuildDirectory *build, const char *destdir, GError **error);
 
     /*
-     * Finds out how it would link `file`, which is relative to the directory and has been deleted.
+     * Finds out how it would link `file`, which is relative to `build->path`, and may delete it.
      * The command has no words if there is none that link_command_words accepts.
      */
     bool (*find_link_command)(const BuildDirectory *build, const char *file, LinkCommand *command,
                               GError **error);
 };
 
-/* For any build system: the NAME=VALUE strings that set up ccache, in `build->arena`. */
-GPtrArray *build_directory_environment(const BuildDirectory *build, GError **error);
-
-/* For any build system: how many compilers to run at once. */
-int build_jobs(void);
-
+extern const BuildSystem build_system_meson;
 /* configure and make. It also builds all extensions, since PGXS works against any install. */
 extern const BuildSystem build_system_make;
 
-/* Like its check_cache, for extensions, whose makefiles take even fewer characters in a path. */
-bool pgxs_check_cache(const Cache *cache, GError **error);
+/* In order of preference, and ended by NULL. */
+extern const BuildSystem *const build_systems[];
+
+/* `name` is as in BuildSpec. */
+const BuildSystem *build_system_named(const char *name, GError **error);
+
+/* Before any build, these refuse what would not work. */
+bool build_system_check_tools(const BuildSystem *system, GError **error);
+bool build_system_check_option(const BuildSystem *system, const char *option, GError **error);
+bool build_check_cache(const Cache *cache, bool for_extension, GError **error);
+
+/* The NAME=VALUE strings that set up ccache, in `build->arena`. */
+GPtrArray *build_directory_environment(const BuildDirectory *build, GError **error);
+
+/* How many compilers to run at once. */
+int build_jobs(void);

@@ -1,6 +1,7 @@
 /* The one directory in which servers are compiled, and when it can be trusted to be reused. */
 #include "collector/build/compile/compile.h"
 
+#include "collector/build/child_io.h"
 #include "collector/build/digest.h"
 #include "collector/build/link/link_kit.h"
 
@@ -28,7 +29,7 @@ typedef struct {
 static char *configuration_digest(const BuildTree *build)
 {
     g_autoptr(GChecksum) digest = digest_new();
-    digest_add(digest, build->directory.path);
+    digest_add(digest, build->directory.source);
     digest_add(digest, build->toolchain->version);
     digest_add_all(digest, build->toolchain->arguments);
     return digest_name(digest);
@@ -58,17 +59,32 @@ static bool start_afresh(const BuildTree *build, const char *tree, GError **erro
 {
     const BuildDirectory *directory = &build->directory;
     unlink(directory->stamp);
-    return remove_tree(directory->path, error) &&
-           os_user_make_directory(guardian_worker(directory->cache->guardian), directory->path,
+    return remove_tree(directory->source, error) &&
+           os_user_make_directory(guardian_worker(directory->cache->guardian), directory->source,
                                   error) &&
-           git_store_export(build->trees, tree, directory->path, error) &&
+           git_store_export(build->trees, tree, directory->source, error) &&
            directory->system->configure(directory, build->toolchain->arguments, error);
+}
+
+static bool remove_deleted(const BuildDirectory *directory, const GPtrArray *changes,
+                           GError **error)
+{
+    g_autoptr(GString) paths = g_string_new(NULL);
+    foreach_ptr (const TreeChange, change, changes)
+        if (change->status == 'D')
+            g_string_append_c(g_string_append(paths, change->path), '\0');
+    Launch remove = {.argv = ARGV("xargs", "-0r", "rm", "-f", "--"),
+                     .directory = directory->source};
+    g_autoptr(GString) said =
+        child_filter(directory->cache->guardian, remove, paths->str, paths->len, error);
+    return said != NULL;
 }
 
 static bool update(const BuildTree *build, const GPtrArray *changes, GError **error)
 {
     const char *changed = git_store_of_changes(build->trees, changes, error);
-    return changed && git_store_export(build->trees, changed, build->directory.path, error);
+    return changed && remove_deleted(&build->directory, changes, error) &&
+           git_store_export(build->trees, changed, build->directory.source, error);
 }
 
 static bool compile(const BuildDirectory *directory, const char *entry, GError **error)
@@ -121,6 +137,7 @@ bool build_tree_install(GitStore *trees, const char *tree, const Toolchain *tool
 
     Arena *arena = trees->arena;
     const char *path = arena_printf(arena, "%s/postgresql", real);
+    const char *objects = toolchain->system->subdirectory;
     BuildTree build = {
         .trees = trees,
         .toolchain = toolchain,
@@ -128,7 +145,9 @@ bool build_tree_install(GitStore *trees, const char *tree, const Toolchain *tool
                       .cache = trees->cache,
                       .arena = arena,
                       .log = log,
-                      .path = path,
+                      .source = path,
+                      .path = objects ? arena_printf(arena, "%s/%s", path, objects) : path,
+                      .server_only = toolchain->server_only,
                       .extra_cflags =
                           arena_printf(arena, "-fdebug-prefix-map='%s'=" DEBUG_SOURCE_TOP, path),
                       .stamp = arena_printf(arena, "%s/linked", real)},

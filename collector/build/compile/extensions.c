@@ -2,6 +2,7 @@
 #include "collector/build/compile/compile.h"
 
 #include "collector/build/link/link_kit.h"
+#include "collector/build/paths.h"
 #include "collector/build/sources/snapshot.h"
 #include "model/util/regex.h"
 
@@ -74,7 +75,7 @@ static bool plan_requirements(ExtensionResolver *resolver, const GString *contro
 static bool plan_tree(ExtensionResolver *resolver, const char *source_path, const char *tree,
                       GError **error)
 {
-    if (!pgxs_check_cache(resolver->trees->cache, error))
+    if (!build_check_cache(resolver->trees->cache, true, error))
         return false;
     Arena *arena = resolver->trees->arena;
     const GPtrArray *files = files_of(resolver->trees, tree, error);
@@ -182,8 +183,7 @@ static const char *compiler_override(const InstallInfo *installation)
 {
     const char *compiler = dict_get(installation->facts, "compiler");
     g_autofree char *program = compiler ? g_strndup(compiler, strcspn(compiler, " ")) : NULL;
-    g_autofree char *found = program ? g_find_program_in_path(program) : NULL;
-    return found ? NULL : "cc";
+    return program && program_is_on_path(program) ? NULL : "cc";
 }
 
 bool extension_install(GitStore *trees, const Extension *extension, const InstallInfo *installation,
@@ -204,6 +204,7 @@ bool extension_install(GitStore *trees, const Extension *extension, const Instal
                             .cache = trees->cache,
                             .arena = arena,
                             .log = log,
+                            .source = directory,
                             .path = directory,
                             .extra_cflags = maps,
                             .pgxs_bindir = installation->bindir,

@@ -1,50 +1,14 @@
 /* Building with configure and make, in the source directory. */
 #include "collector/build/compile/build_system.h"
-#include "collector/build/paths.h"
+
+#include "collector/build/compile/progress.h"
 #include "model/util/regex.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-static bool suits(const char *path, bool for_server)
+static bool can_build(GitStore *trees, const char *tree)
 {
-    g_autofree char *spaceless = g_strdelimit(g_strdup(path), " ", '_');
-    return path_is_plain(for_server ? spaceless : path);
-}
-
-/*
- * The server's makefiles put most paths in quotes, and PGXS puts none. Both spellings of the cache
- * count, since make learns where it works with the links resolved.
- */
-static bool check_path_of(const Cache *cache, bool for_server, GError **error)
-{
-    g_autofree char *real = realpath(cache->root, NULL);
-    const char *path = real && suits(cache->root, for_server) ? real : cache->root;
-    if (suits(path, for_server))
-        return true;
-    fail(error, "%s cannot be built in the cache \"%s\"",
-         for_server ? "PostgreSQL" : "an extension", path);
-    with_detail(error, "Its makefiles take only letters, digits%s and + - . @ _ in a path.",
-                for_server ? ", spaces" : "");
-    return with_hint(error, "Set TPSDIFF_CACHE to a path without spaces or punctuation.");
-}
-
-static bool check_cache(const Cache *cache, GError **error)
-{
-    return check_path_of(cache, true, error);
-}
-
-bool pgxs_check_cache(const Cache *cache, GError **error)
-{
-    return check_path_of(cache, false, error);
-}
-
-static bool check_option(const char *option, GError **error)
-{
-    if (!text_matches(option, "^--?(prefix|exec.prefix|[a-z]+dir)(=|$)"))
-        return true;
-    fail_usage(error, "configure cannot be given %s", option);
-    return with_hint(error, "Leave it out: builds are installed in the cache.");
+    return git_store_has(trees, tree, "configure");
 }
 
 static const char *without_library(Arena *arena, const char *library)
@@ -96,18 +60,13 @@ static Launch launch_in(const BuildDirectory *build, GPtrArray *argv, GError **e
                     .directory = build->path};
 }
 
-static bool run(const BuildDirectory *build, GPtrArray *argv, GError **error)
-{
-    Launch launch = launch_in(build, argv, error);
-    return launch.environment && build_log_run(build->log, launch, error);
-}
-
 static bool configure(const BuildDirectory *build, const GPtrArray *arguments, GError **error)
 {
     GPtrArray *argv = arena_list(build->arena);
     list_add_all(argv, ARGV("sh", "./configure")); /* some ways to copy a source lose its modes */
     g_ptr_array_extend(argv, (GPtrArray *)arguments, NULL, NULL);
-    return run(build, argv, error);
+    Launch launch = launch_in(build, argv, error);
+    return launch.environment && build_log_run(build->log, launch, error);
 }
 
 static GPtrArray *make_command(const BuildDirectory *build, const char *option, const char *target)
@@ -123,13 +82,37 @@ static GPtrArray *make_command(const BuildDirectory *build, const char *option, 
     return argv;
 }
 
+static int count_in_output(const BuildDirectory *build, Launch launch, const char *text)
+{
+    g_autoptr(GString) output = child_capture(build->cache->guardian, &launch, NULL);
+    return output ? (int)g_string_replace(output, text, "", 0) : 0;
+}
+
+/* make does not tell. So this counts the new objects, and once, what a dry run would compile. */
+static void read_progress(const BuildDirectory *build, BuildProgress *progress)
+{
+    g_autofree char *since = g_strdup_printf("@%" G_GINT64_FORMAT, progress->began_at);
+    Launch find = {.argv = ARGV("find", ".", "-name", "*.o", "-newermt", since),
+                   .directory = build->path};
+    progress->done = count_in_output(build, find, "\n");
+    if (progress->total > 0 || progress->done == 0)
+        return;
+    /* A dry run fails where it needs a file that is yet to be made. */
+    GPtrArray *argv = arena_list(build->arena);
+    list_add_all(argv, ARGV("sh", "-c", "\"$@\" || true", "sh"));
+    g_ptr_array_extend(argv, make_command(build, "-nk", "all"), NULL, NULL);
+    Launch dry = {.argv = list_terminate(argv), .directory = build->path};
+    progress->total = progress->done + count_in_output(build, dry, " -c ");
+}
+
 static bool make(const BuildDirectory *build, const char *target, const char *destdir,
                  GError **error)
 {
     GPtrArray *argv = make_command(build, arena_printf(build->arena, "-j%d", build_jobs()), target);
     if (destdir)
         g_ptr_array_add(argv, (char *)arena_printf(build->arena, "DESTDIR=%s", destdir));
-    return run(build, argv, error);
+    Launch launch = launch_in(build, argv, error);
+    return launch.environment && build_with_progress(build, launch, read_progress, error);
 }
 
 /*
@@ -179,6 +162,9 @@ static bool find_link_command(const BuildDirectory *build, const char *file, Lin
                               GError **error)
 {
     const char *path = arena_printf(build->arena, "%s/%s", build->path, file);
+    /* make says nothing of a file that is up to date. */
+    if (!child_run(build->cache->guardian, &(Launch){.argv = ARGV("rm", "-f", path)}, error))
+        return false;
     *command = (LinkCommand){.directory = path};
     while (!command->words && !g_str_equal(command->directory, build->path)) {
         command->directory =
@@ -193,10 +179,14 @@ static bool find_link_command(const BuildDirectory *build, const char *file, Lin
 }
 
 const BuildSystem build_system_make = {
+    .name = "make",
     .tools = ARGV("make", "bison", "flex", "perl"),
+    .own_options = "^-(?!D)",
+    .example = "--enable-cassert",
+    .fixed_options = "^--?(prefix|exec.prefix|[a-z]+dir)(=|$)",
+    .own_files = "(^|/)(GNUm|M)akefile(\\.\\w+)*$|\\.mk$|^configure$|^src/template/",
+    .can_build = can_build,
     .without_library = without_library,
-    .check_cache = check_cache,
-    .check_option = check_option,
     .arguments = all_arguments,
     .configure = configure,
     .can_follow = can_follow,

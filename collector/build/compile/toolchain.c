@@ -1,36 +1,8 @@
 #include "collector/build/compile/toolchain.h"
 
+#include "collector/build/paths.h"
+
 #include <string.h>
-
-/* In order of preference. */
-static const BuildSystem *const build_systems[] = {&build_system_make};
-
-static bool is_on_path(const char *program)
-{
-    g_autofree char *path = g_find_program_in_path(program);
-    return path != NULL;
-}
-
-static bool check_tools(const BuildSystem *system, GError **error)
-{
-    g_autoptr(GString) missing = g_string_new(NULL);
-    for (const char *const *tool = system->tools; *tool; tool++)
-        if (!is_on_path(*tool))
-            g_string_append_printf(missing, "%s%s", missing->len ? ", " : "", *tool);
-    if (missing->len == 0)
-        return true;
-    fail(error, "building PostgreSQL needs tools that are not on PATH: %s", missing->str);
-    return with_hint(error, "Install them. scripts/setup installs all that is needed.");
-}
-
-/* The first build system whose tools are all installed, or else the last in the table. */
-static const BuildSystem *choose_system(void)
-{
-    size_t i = 0;
-    while (i + 1 < G_N_ELEMENTS(build_systems) && !check_tools(build_systems[i], NULL))
-        i++;
-    return build_systems[i];
-}
 
 /* `compiler` may be several words, as CC may. */
 static Launch compiler_launch(Arena *arena, const char *compiler, const char *const *arguments)
@@ -89,7 +61,7 @@ static bool read_spec(Arena *arena, const BuildSpec *spec, Toolchain *toolchain,
     g_autoptr(GString) cflags = g_string_new("-O2 -g");
     foreach_ptr (const char, given, spec->configure) {
         const char *argument = arena_string(arena, given);
-        if (!toolchain->system->check_option(argument, error))
+        if (!build_system_check_option(toolchain->system, argument, error))
             return false;
         if (g_str_has_prefix(argument, "CC="))
             *compiler = argument + strlen("CC=");
@@ -107,12 +79,16 @@ static bool read_spec(Arena *arena, const BuildSpec *spec, Toolchain *toolchain,
 const Toolchain *toolchain_find(const Cache *cache, Arena *arena, const BuildSpec *spec,
                                 GError **error)
 {
-    const BuildSystem *system = choose_system();
+    const BuildSystem *system = build_system_named(spec->system, error);
+    if (!system)
+        return NULL;
     Toolchain *toolchain = arena_make(arena, Toolchain);
-    *toolchain = (Toolchain){.system = system, .options = arena_list(arena)};
-    const char *compiler = is_on_path("gcc") ? "gcc" : "cc";
-    if (!read_spec(arena, spec, toolchain, &compiler, error) || !check_tools(system, error) ||
-        !system->check_cache(cache, error))
+    *toolchain = (Toolchain){.system = system,
+                             .options = arena_list(arena),
+                             .server_only = spec->server_only && system->builds_part};
+    const char *compiler = program_is_on_path("gcc") ? "gcc" : "cc";
+    if (!read_spec(arena, spec, toolchain, &compiler, error) ||
+        !build_system_check_tools(system, error) || !build_check_cache(cache, false, error))
         return NULL;
     Launch ask = compiler_launch(arena, compiler, ARGV("--version"));
     g_autofree char *version = child_first_line(cache->guardian, &ask, error);
@@ -123,7 +99,7 @@ const Toolchain *toolchain_find(const Cache *cache, Arena *arena, const BuildSpe
     toolchain->version = arena_string(arena, version);
     avoid_c23(cache->guardian, arena, compiler, toolchain);
     leave_out_absent_libraries(cache->guardian, arena, compiler, toolchain);
-    if (is_on_path("ccache") && !strstr(compiler, "ccache"))
+    if (program_is_on_path("ccache") && !strstr(compiler, "ccache"))
         compiler = arena_printf(arena, "ccache %s", compiler);
     toolchain->arguments =
         system->arguments(arena, toolchain->options, compiler, toolchain->cflags);

@@ -10,6 +10,7 @@ typedef struct {
     const char *cflags;
     GPtrArray *options;   /* the user's, after those that leave out the libraries we lack */
     GPtrArray *arguments; /* all that the system's `configure` gets */
+    bool server_only;     /* as in BuildSpec, if the system heeds it */
 } Toolchain;
 
 /* Fails if a tool that PostgreSQL needs is missing. The result lives in `arena`. */

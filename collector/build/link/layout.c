@@ -91,8 +91,7 @@ static void prefer_lld(GPtrArray *words)
     foreach_ptr (const char, word, words)
         if (g_str_has_prefix(word, "-fuse-ld"))
             return;
-    g_autofree char *lld = g_find_program_in_path("ld.lld");
-    if (lld)
+    if (program_is_on_path("ld.lld"))
         list_add_all(words, ARGV("-fuse-ld=lld", "-Wl,-z,keep-text-section-prefix"));
 }
 

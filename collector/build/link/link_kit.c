@@ -5,6 +5,9 @@
 #include "model/util/regex.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+#define THIN_ARCHIVE "!<thin>\n"
 
 static bool run(const LinkKit *kit, const char *const *argv, GError **error)
 {
@@ -41,6 +44,22 @@ static GPtrArray *possible_inputs(Arena *arena, const GPtrArray *words)
     return inputs;
 }
 
+/* meson makes thin archives, which hold only the paths of their members. */
+static bool add_members(Arena *arena, const LinkKit *kit, const char *archive, GPtrArray *inputs,
+                        GError **error)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new(archive, FALSE, NULL);
+    if (!file || g_mapped_file_get_length(file) < strlen(THIN_ARCHIVE) ||
+        strncmp(g_mapped_file_get_contents(file), THIN_ARCHIVE, strlen(THIN_ARCHIVE)) != 0)
+        return true;
+    g_autoptr(GString) said = child_capture(kit->build->cache->guardian,
+                                            &(Launch){.argv = ARGV("ar", "t", archive)}, error);
+    g_autoptr(GPtrArray) members = said ? split_records(said, '\n') : NULL;
+    for (guint i = 0; members && i < members->len; i++)
+        g_ptr_array_add(inputs, (char *)arena_string(arena, members->pdata[i]));
+    return said != NULL;
+}
+
 /*
  * Hard links cost nothing, and builds then share the objects that they have in common. Tools
  * replace an object rather than write to it; made read-only, it is safe from one that would. Other
@@ -53,11 +72,13 @@ static bool keep_inputs(Arena *arena, const LinkKit *kit, const LinkCommand *com
     g_autoptr(GString) objects = g_string_new(NULL);
     g_autoptr(GString) others = g_string_new(NULL);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    const GPtrArray *inputs = possible_inputs(arena, command->words);
+    GPtrArray *inputs = possible_inputs(arena, command->words);
     foreach_ptr (const char, input, inputs) {
         char *path = arena_keep(arena, g_canonicalize_filename(input, command->directory), g_free);
         if (!path_is_within(path, kit->build->path) || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
             continue;
+        if (g_str_has_suffix(path, ".a") && !add_members(arena, kit, path, inputs, error))
+            return false;
         const char *file = path + strlen(kit->build->path) + 1;
         if (g_hash_table_add(seen, path) && !path_holds(kept, file, G_FILE_TEST_EXISTS))
             g_string_append_printf(link_word_is_object(file) ? objects : others, "./%s\n", file);
@@ -120,7 +141,7 @@ static bool add(const LinkKit *kit, const char *file, const char *installed, GEr
     const char *stored = arena_printf(arena, "%s/%s", commands, name);
     LinkCommand command;
     /* An extension's library may have taken the place of one that the kit holds. */
-    if (!run(kit, ARGV("rm", "-f", "--", stored, file), error) ||
+    if (!run(kit, ARGV("rm", "-f", "--", stored), error) ||
         !kit->build->system->find_link_command(kit->build, file, &command, error))
         return false;
     if (!command.words)

@@ -21,8 +21,7 @@ typedef struct {
 } LinkKit;
 
 /*
- * Both link_kit_add functions delete a file from the build directory, so that the build system
- * shows how it is linked. They add nothing where a new link would be slow or would reorder the
+ * Both link_kit_add functions add nothing where a new link would be slow or would reorder the
  * objects, as with link-time optimization.
  */
 bool link_kit_add_server(const LinkKit *kit, GError **error);

@@ -3,6 +3,7 @@
 #include "collector/build/install_info.h"
 #include "collector/build/sources/repository.h"
 #include "collector/build/sources/snapshot.h"
+#include "collector/build/user_build.h"
 
 #include <glob.h>
 #include <string.h>
@@ -10,8 +11,8 @@
 
 #define DEBIAN_SERVERS "/usr/lib/postgresql/*/bin/postgres"
 #define FORMS_HINT                                                                                 \
-    "A build is an install prefix, its bin or pg_config, a source directory or tarball, a git "    \
-    "revision of --repo, or \"system\"."
+    "A build is an install prefix, its bin or pg_config, a source directory or tarball, a "        \
+    "build directory, a git revision of --repo, or \"system\"."
 
 /* The path of `name` in the directory, or NULL if it fails the test. */
 static const char *inside(Arena *arena, const char *directory, const char *name, GFileTest test)
@@ -86,6 +87,10 @@ static bool resolve_directory(Guardian *guardian, Arena *arena, Source *source, 
         const char *program = inside(arena, path, *name, G_FILE_TEST_IS_REGULAR);
         if (program)
             return resolve_program(guardian, arena, program, source, error);
+    }
+    if (user_build_is_at(path)) {
+        fail_usage(error, "%s is a build directory, which cannot stand here", path);
+        return with_hint(error, "Name its source, and give the directory to options-from.");
     }
     fail_usage(error, "%s holds neither an installed PostgreSQL nor its source", path);
     with_detail(error, "An install has bin/postgres. A source has configure and src/backend.");

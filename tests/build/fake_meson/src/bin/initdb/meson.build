@@ -1,0 +1,1 @@
+executable('initdb', '../initdb.c', link_with: common, install: true)

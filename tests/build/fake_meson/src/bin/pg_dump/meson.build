@@ -1,0 +1,1 @@
+executable('pg_dump', '../initdb.c', link_with: common, install: true)
