@@ -37,7 +37,7 @@ typedef struct {
     GPtrArray *configure;  /* strings: the arguments of configure, or of meson setup */
     GPtrArray *extensions; /* names of contrib modules, and absolute paths of PGXS directories */
     const char *system;    /* the build system's name; NULL for make, as in older results */
-    bool server_only;      /* of the client programs, only those that tpsdiff runs are needed */
+    bool server_only;      /* no program is needed but the server, initdb and pg_config */
 } BuildSpec;
 
 typedef enum { PROTOCOL_SIMPLE, PROTOCOL_EXTENDED, PROTOCOL_PREPARED } Protocol;

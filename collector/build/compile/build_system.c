@@ -73,10 +73,14 @@ GPtrArray *build_directory_environment(const BuildDirectory *build, GError **err
     if (!os_user_make_directory(guardian_worker(build->cache->guardian), ccache, error))
         return NULL;
     GPtrArray *environment = arena_list(arena);
-    /* ccache distrusts fresh headers, but nothing edits ours while they are compiled. */
-    list_add_all(environment, ARGV(arena_printf(arena, "CCACHE_DIR=%s", ccache),
-                                   arena_printf(arena, "CCACHE_TEMPDIR=%s/tmp", ccache),
-                                   "CCACHE_SLOPPINESS=include_file_mtime,include_file_ctime"));
+    /*
+     * Compressing would slow a first build by some percent. ccache distrusts fresh headers, but
+     * nothing edits ours while they are compiled.
+     */
+    list_add_all(environment,
+                 ARGV("CCACHE_NOCOMPRESS=1", arena_printf(arena, "CCACHE_DIR=%s", ccache),
+                      arena_printf(arena, "CCACHE_TEMPDIR=%s/tmp", ccache),
+                      "CCACHE_SLOPPINESS=include_file_mtime,include_file_ctime"));
     return environment;
 }
 

@@ -9,8 +9,8 @@
 #include <string.h>
 
 /* Paths in the source or the build directory. Extensions are built later, by PGXS. */
-#define NEVER_NEEDED "^(contrib|doc|src/(test|tools|interfaces/ecpg))/"
-#define OTHER_CLIENTS "^src/bin/(?!(initdb|pg_config|psql)\\b)"
+#define NEVER_NEEDED "^(contrib|doc|src/(test|tools|interfaces/ecpg))/|/libpq\\.a$"
+#define OTHER_CLIENTS "^src/bin/(?!(initdb|pg_config)\\b)"
 
 #define VARIABLE "^\\w+="
 
