@@ -4,6 +4,7 @@
  */
 #include "collector/probes/connection.h"
 #include "collector/probes/probe.h"
+#include "collector/probes/titles.h"
 #include "collector/server/sql.h"
 #include "model/observed/names.h"
 #include "model/observed/waits.h"
@@ -23,14 +24,20 @@
  * just before and after it only give the name. Unlike pg_stat_activity's, these reads are live.
  */
 #define EVENT "pg_stat_get_backend_wait_event_type(id) || ':' || pg_stat_get_backend_wait_event(id)"
-#define LOOK                                                                                       \
-    "SELECT pid, " EVENT ", pg_read_file('/proc/' || pid || '/stat', 0, 40, true), " EVENT         \
+/* Until February 2026, those functions knew nothing of the checkpointer. This one costs more. */
+#define CHECKPOINTER_EVENT                                                                         \
+    "(SELECT wait_event_type || ':' || wait_event FROM pg_stat_get_activity(backends.pid))"
+#define LOOK(event)                                                                                \
+    "SELECT pid, " event ", pg_read_file('/proc/' || pid || '/stat', 0, 40, true), " event         \
     " FROM (SELECT id, pg_stat_get_backend_pid(id) AS pid"                                         \
     "       FROM pg_stat_get_backend_idset() AS id OFFSET 0) AS backends "
-static const char look_at_chosen[] = LOOK "JOIN unnest($1::int[]) AS chosen (pid) USING (pid)";
+#define CHOSEN "JOIN unnest($1::int[]) AS chosen (pid) USING (pid)"
+static const char look_at_chosen[] = LOOK(EVENT) CHOSEN;
+static const char look_at_checkpointer[] = LOOK(CHECKPOINTER_EVENT) CHOSEN;
 /* Where backends come and go, we look at all but the background clients'. */
-static const char look_at_all[] = LOOK "WHERE pg_stat_get_backend_client_port(id) = -1"
-                                       " AND pid <> pg_backend_pid() AND pid <> ALL ($1::int[])";
+static const char look_at_all[] =
+    LOOK(EVENT) "WHERE pg_stat_get_backend_client_port(id) = -1"
+                " AND pid <> pg_backend_pid() AND pid <> ALL ($1::int[])";
 enum { COLUMN_PID, COLUMN_BEFORE, COLUMN_STAT, COLUMN_AFTER };
 
 static const char busy_helpers[] =
@@ -58,6 +65,14 @@ typedef struct {
     GArray *helper_began[HELPERS];
 } WaitSampler;
 
+static const char *look_for(const GArray *backends)
+{
+    if (backends->len == 0)
+        return look_at_all;
+    const char *role = title_role(g_array_index(backends, pid_t, 0));
+    return g_strcmp0(role, ROLE_CHECKPOINTER) == 0 ? look_at_checkpointer : look_at_chosen;
+}
+
 static bool begin(Probe *probe, GError **error)
 {
     ProbeTarget *target = probe->target;
@@ -66,9 +81,8 @@ static bool begin(Probe *probe, GError **error)
     Arena *arena = probe->arena;
     /* In another database, our snapshots do not hold back the pruning of the workload's tables. */
     PGconn *connection = probe_connect(target->server, "postgres", error);
-    const char *setup =
-        arena_printf(arena, "%s; PREPARE look AS %s; PREPARE helpers AS %s", session_settings,
-                     target->backends->len > 0 ? look_at_chosen : look_at_all, busy_helpers);
+    const char *setup = arena_printf(arena, "%s; PREPARE look AS %s; PREPARE helpers AS %s",
+                                     session_settings, look_for(target->backends), busy_helpers);
     if (!arena_keep(arena, connection, (GDestroyNotify)PQfinish) ||
         !sql_run(connection, setup, error))
         return false;

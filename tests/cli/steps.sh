@@ -59,6 +59,18 @@ END
     [ "$(wc -l <marks)" = 3 ] || fail "the command did not run once in each round"
 }
 
+# Each table is a file to be flushed, and each flush is a sleep.
+test_the_checkpointers_waits_have_names() {
+    cat >e.yaml <<'END'
+vary: {work_mem: [1MB, 2MB]}
+steps:
+  - sql: DO $$ BEGIN FOR i IN 1..300 LOOP EXECUTE format('CREATE TABLE t%s AS SELECT 1', i); END LOOP; END $$
+  - {name: flush, do: checkpoint}
+END
+    expect 0 run e.yaml --base "${releases[1]:-$postgres}" --rounds 1 --format json
+    holds 'any(.waits[]; .name | startswith("IO:"))'
+}
+
 test_recipes_run() {
     expect 0 run table-aging --base "$postgres" -D rows=5000 --rounds 1 --set fsync=off
     says "count after update"
