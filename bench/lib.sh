@@ -10,7 +10,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 scripts/setup --checks
 compile build bench/all
-source=$(postgres_source)
+source=$(postgres_source 15)
 results=build/bench-results
 mkdir -p "$results"
 usual=(-s 5 -c 2 -M prepared --set fsync=off)

@@ -104,13 +104,20 @@ static void add_flags(Arena *arena, GPtrArray *options, const char *variable, co
         g_ptr_array_add(options, (char *)arena_printf(arena, "%s=%s", variable, text->str));
 }
 
-static bool read_meson_flags(Arena *arena, const char *directory, GPtrArray *options,
+static bool read_meson_flags(Arena *arena, const char *directory, const UserBuild *build,
                              GError **error)
 {
+    GPtrArray *options = build->options;
     const json_t *all =
         json_file_read(arena, directory, "meson-info/intro-buildoptions.json", error);
     if (!all)
         return false;
+    for (size_t i = 0; i < json_array_size(all); i++) {
+        const json_t *option = json_array_get(all, i);
+        if (g_strcmp0(json_string_value(json_object_get(option, "section")), "user") == 0)
+            g_ptr_array_add(build->declared,
+                            (char *)json_string_value(json_object_get(option, "name")));
+    }
     const char *level = json_string_value(meson_value(all, "optimization"));
     if (!level || g_str_equal(level, "plain"))
         level = "0";
@@ -121,7 +128,7 @@ static bool read_meson_flags(Arena *arena, const char *directory, GPtrArray *opt
     return true;
 }
 
-/* Only the options that the user gave, since another commit may not know all of the rest. */
+/* Only the options that the user gave, and the features that meson found. */
 static bool read_meson_options(Arena *arena, const char *directory, GPtrArray *options,
                                GError **error)
 {
@@ -164,13 +171,14 @@ const UserBuild *user_build_read(Arena *arena, const char *directory, GError **e
     UserBuild *build = arena_make(arena, UserBuild);
     *build = (UserBuild){.source = make_variable(arena, makefile, "abs_top_srcdir"),
                          .system = (is_meson ? &build_system_meson : &build_system_make)->name,
-                         .options = arena_list(arena)};
+                         .options = arena_list(arena),
+                         .declared = arena_list(arena)};
     g_ptr_array_add(build->options,
                     (char *)arena_printf(arena, "CC=%s", make_variable(arena, makefile, "CC")));
     if (!is_meson) {
         read_configure(arena, makefile, build->options);
     } else if (!read_meson_options(arena, directory, build->options, error) ||
-               !read_meson_flags(arena, directory, build->options, error)) {
+               !read_meson_flags(arena, directory, build, error)) {
         g_prefix_error(error, "could not read the options of %s: ", directory);
         return NULL;
     }

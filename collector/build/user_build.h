@@ -8,6 +8,8 @@ typedef struct {
     const char *source; /* the directory that it was configured from */
     const char *system; /* as in BuildSpec */
     GPtrArray *options; /* for BuildSpec's `configure`: they give the same code and features */
+    /* Of meson's, the names of those that PostgreSQL declares, and another commit may lack. */
+    GPtrArray *declared;
 } UserBuild;
 
 /* Whether it is a build directory apart from its source. */

@@ -17,10 +17,10 @@ unpack_source_package() {
         tar -xf "$work/$2"_*.orig.tar.* -C "$into" --strip-components=1 --no-same-owner
 }
 
-# postgres_source [18]: prints the directory that holds PostgreSQL's source. By default that is
-# 15's, to which all of tests/planted applies.
+# postgres_source MAJOR: prints the directory that holds the source of PostgreSQL 15, to which all
+# of tests/planted applies, or of 18.
 postgres_source() {
-    local major=${1:-15} work
+    local major=$1 work
     local source=$downloads/postgresql-$major
     local -A tags=([15]=REL_15_18 [18]=REL_18_6) debian=([15]=bookworm [18]=forky)
     if [ ! -d "$source" ]; then

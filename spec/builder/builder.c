@@ -10,6 +10,7 @@ SpecBuilder *spec_builder_new(Spec *spec, const Cache *cache, const Arguments *t
                              .typed = arguments_new(arena),
                              .default_settings = dict_new(arena),
                              .factors = arena_list(arena),
+                             .user_builds = arena_list(arena),
                              .sources = arena_table(arena, g_str_hash, g_str_equal, NULL),
                              .init_files = arena_table(arena, NULL, NULL, NULL)};
     arguments_override(builder->typed, typed);

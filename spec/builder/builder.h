@@ -41,6 +41,7 @@ typedef struct {
     GPtrArray *factors;        /* FactorDraft, with the build first if it is one */
     bool one_default_workload; /* in place of all three, if the user names none */
     const GPtrArray *commits;  /* for a history's model, the hashes of its ends; otherwise NULL */
+    GPtrArray *user_builds;    /* UserBuild: for each cell so far that has --options-from */
     /* What many cells ask for, and is too slow to find again for each. */
     GHashTable *sources; /* "REPOSITORY\nWORD" -> Source */
     GHashTable *init_files;

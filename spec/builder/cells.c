@@ -2,6 +2,7 @@
 #include "spec/builder/parts.h"
 
 #include "collector/build/sources/source.h"
+#include "collector/build/user_build.h"
 #include "model/study.h"
 #include "spec/experiment/experiment.h"
 #include "spec/experiment/keys.h"
@@ -138,6 +139,10 @@ static bool read_cell(const SpecBuilder *builder, guint index, Cell *cell, GErro
         (!found && !find_source(builder, options, &cell->build.source, error)) ||
         !check_buildable(builder, levels, &cell->build.source, error))
         return false;
+    const char *lender = option_text(options, "options-from");
+    const UserBuild *lent = lender ? user_build_read(arena, lender, NULL) : NULL;
+    if (lent)
+        g_ptr_array_add(builder->user_builds, (void *)lent);
     if (first && !keeps_factors(builder))
         label_as_side(first, cell);
     else
@@ -219,6 +224,7 @@ static GPtrArray *read_cells(SpecBuilder *builder, GError **error)
     }
     default_builds_apply(builder, cells);
     default_settings_apply(builder, cells);
+    default_locale_apply(builder, cells);
     return cells;
 }
 

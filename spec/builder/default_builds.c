@@ -1,18 +1,15 @@
-/* What we choose for all builds alike, unless the user has: how they are built, and the locale. */
+/* How all sources are built, unless the user has chosen: with which system, and how much of them.
+ */
 #include "spec/builder/parts.h"
 
 #include "collector/build/build.h"
-#include "collector/build/child_io.h"
 #include "collector/build/compile/build_system.h"
+#include "collector/build/user_build.h"
 #include "collector/server/data/data.h"
 #include "model/equality.h"
 #include "model/util/regex.h"
 
-#define USUAL_LOCALE "en_US.UTF-8"
-
-/* A BuildPreview of each build that the cells stand for. NULL if one fails, as it will again. */
-static const GPtrArray *preview_all(const SpecBuilder *builder, Arena *arena,
-                                    const GPtrArray *cells)
+const GPtrArray *preview_builds(const SpecBuilder *builder, Arena *arena, const GPtrArray *cells)
 {
     GPtrArray *previews = arena_list(arena);
     const GPtrArray *builds = cells_by_build(arena, cells);
@@ -31,68 +28,149 @@ static const GPtrArray *preview_all(const SpecBuilder *builder, Arena *arena,
     return previews;
 }
 
-static const BuildSystem *system_of_options(const GPtrArray *cells)
+/* The sources of the cells, and the trees that they stand for. */
+typedef struct {
+    const SpecBuilder *builder;
+    const GPtrArray *cells;
+    GitStore *trees;
+    const GPtrArray *previews;
+} Sources;
+
+G_GNUC_PRINTF(2, 3) static void add_note(const Sources *sources, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    Spec *spec = sources->builder->spec;
+    g_ptr_array_add(spec->notes,
+                    arena_keep(spec->arena, g_strdup_vprintf(format, arguments), g_free));
+    va_end(arguments);
+}
+
+/* The system that an option or a build directory of any cell calls for; or NULL. */
+static const BuildSystem *implied_system(const SpecBuilder *builder, const GPtrArray *cells)
 {
     foreach_ptr (const Cell, cell, cells)
         foreach_ptr (const char, option, cell->build.configure)
-            for (const BuildSystem *const *system = build_systems; *system; system++)
-                if (text_matches(option, (*system)->own_options))
-                    return *system;
-    return NULL;
+            if (build_system_of_option(option))
+                return build_system_of_option(option);
+    const GPtrArray *theirs = builder->user_builds;
+    return theirs->len > 0 ? build_system_named(list_at(const UserBuild, theirs, 0)->system, NULL)
+                           : NULL;
 }
 
-static bool changes_files_of(const BuildSystem *system, const GPtrArray *changes)
+/* Whether the change is to the files of another build system, and to none of this one's. */
+static bool misses_change(const Sources *sources, const BuildSystem *system, const char *from,
+                          const char *to)
 {
-    for (guint i = 0; changes && i < changes->len; i++)
-        if (text_matches(list_at(const TreeChange, changes, i)->path, system->own_files))
+    const GPtrArray *changes =
+        g_str_equal(from, to) ? NULL : git_store_compare(sources->trees, from, to, NULL);
+    bool own = false;
+    bool others = false;
+    for (const BuildSystem *const *reader = build_systems; changes && *reader; reader++) {
+        const GRegex *files = regex_new(sources->trees->arena, (*reader)->own_files);
+        foreach_ptr (const TreeChange, change, changes)
+            *(*reader == system ? &own : &others) |= regex_matches(files, change->path);
+    }
+    return others && !own;
+}
+
+/* A patch to the makefiles alone would do nothing under meson, and seem to cost nothing. */
+static bool misses_a_change(const Sources *sources, const BuildSystem *system)
+{
+    const char *first = list_at(const BuildPreview, sources->previews, 0)->tree;
+    /* A history must not change its build system with the commits that it happens to end in. */
+    bool is_history = sources->builder->commits != NULL;
+    foreach_ptr (const BuildPreview, build, sources->previews)
+        if (misses_change(sources, system, build->unpatched_tree, build->tree) ||
+            (!is_history && misses_change(sources, system, first, build->tree)))
             return true;
     return false;
 }
 
-/* A patch to the makefiles alone would do nothing under meson, and seem to cost nothing. */
-static bool only_make_would_notice(GitStore *trees, const char *from, const char *to)
+static bool meson_suits(const Sources *sources)
 {
-    const GPtrArray *changes = git_store_compare(trees, from, to, NULL);
-    return changes_files_of(&build_system_make, changes) &&
-           !changes_files_of(&build_system_meson, changes);
+    bool has_custom_makefile = false;
+    foreach_ptr (const BuildPreview, build, sources->previews) {
+        if (!build_system_meson.can_build(sources->trees, build->tree))
+            return false;
+        has_custom_makefile |= git_store_has(sources->trees, build->tree, "src/Makefile.custom");
+    }
+    if (!meson_is_usable(sources->builder->cache->guardian))
+        return false;
+    if (!has_custom_makefile && !misses_a_change(sources, &build_system_meson))
+        return true;
+    add_note(sources, "The builds use make, since meson would miss a change to the makefiles.");
+    return false;
 }
 
-static bool meson_suits(const SpecBuilder *builder, const GPtrArray *previews)
+static void note_missed_changes(const Sources *sources)
 {
-    g_autoptr(GitStore) trees = previews ? git_store_open(builder->cache, NULL) : NULL;
-    if (!trees)
-        return false;
-    const char *first = list_at(const BuildPreview, previews, 0)->tree;
-    foreach_ptr (const BuildPreview, build, previews)
-        if (!build_system_meson.can_build(trees, build->tree))
-            return false;
-    foreach_ptr (const BuildPreview, build, previews) {
-        /* A history must not change its build system with the commits that it happens to have. */
-        if (git_store_has(trees, build->tree, "src/Makefile.custom") ||
-            only_make_would_notice(trees, build->unpatched_tree, build->tree) ||
-            (!builder->commits && only_make_would_notice(trees, first, build->tree))) {
-            g_ptr_array_add(
-                builder->spec->notes,
-                "The builds use make, since meson would miss a change to the makefiles.");
-            return false;
-        }
+    for (const BuildSystem *const *system = build_systems; *system; system++) {
+        bool is_used = false;
+        foreach_ptr (const Cell, cell, sources->cells)
+            is_used |= g_str_equal(cell->build.system, (*system)->name);
+        if (is_used && misses_a_change(sources, *system))
+            add_note(sources,
+                     "The sources differ in build files that %s does not read, so that change was "
+                     "not measured. --build-system chooses another.",
+                     (*system)->name);
     }
+}
+
+static bool all_have_option(const Sources *sources, const char *name)
+{
+    foreach_ptr (const BuildPreview, build, sources->previews)
+        if (!meson_has_option(sources->trees, build->tree, name))
+            return false;
     return true;
+}
+
+/* meson refuses an option that a commit lacks. No side gets it then, so that all stay alike. */
+static void drop_unknown_options(const Sources *sources, const UserBuild *theirs)
+{
+    foreach_ptr (const char, option, theirs->options) {
+        g_auto(GStrv) parts = g_strsplit(option, "=", 2);
+        const char *name = g_str_has_prefix(option, "-D") ? parts[0] + strlen("-D") : "";
+        if (!g_ptr_array_find_with_equal_func(theirs->declared, name, g_str_equal, NULL) ||
+            all_have_option(sources, name))
+            continue;
+        bool dropped = false;
+        foreach_ptr (Cell, cell, sources->cells)
+            for (guint i = 0;
+                 g_ptr_array_find_with_equal_func(cell->build.configure, option, g_str_equal, &i);
+                 dropped = true)
+                g_ptr_array_remove_index(cell->build.configure, i);
+        if (dropped)
+            add_note(sources, "No build has %s, since not every source knows that option.", option);
+    }
 }
 
 static void choose_build_system(const SpecBuilder *builder, const GPtrArray *cells)
 {
     g_autoptr(Arena) arena = arena_new();
+    GPtrArray *compiled = arena_list(arena);
     GPtrArray *open = arena_list(arena);
-    foreach_ptr (Cell, cell, cells)
-        if (!cell->build.system && cell->build.source.kind != SOURCE_INSTALLED)
+    const BuildSystem *implied = implied_system(builder, cells);
+    foreach_ptr (Cell, cell, cells) {
+        if (cell->build.source.kind == SOURCE_INSTALLED)
+            continue;
+        g_ptr_array_add(compiled, cell);
+        if (!cell->build.system) {
             g_ptr_array_add(open, cell);
-    const BuildSystem *system = system_of_options(cells);
-    if (!system && open->len > 0 && build_system_check_tools(&build_system_meson, NULL) &&
-        meson_suits(builder, preview_all(builder, arena, open)))
-        system = &build_system_meson;
-    foreach_ptr (Cell, cell, open)
-        cell->build.system = (system ? system : &build_system_make)->name;
+            cell->build.system = (implied ? implied : &build_system_make)->name;
+        }
+    }
+    const GPtrArray *previews = compiled->len > 0 ? preview_builds(builder, arena, compiled) : NULL;
+    g_autoptr(GitStore) trees = previews ? git_store_open(builder->cache, NULL) : NULL;
+    if (!trees)
+        return;
+    Sources sources = {builder, compiled, trees, previews};
+    if (!implied && open->len > 0 && meson_suits(&sources))
+        foreach_ptr (Cell, cell, open)
+            cell->build.system = build_system_meson.name;
+    note_missed_changes(&sources);
+    foreach_ptr (const UserBuild, theirs, builder->user_builds)
+        drop_unknown_options(&sources, theirs);
 }
 
 static bool scripts_may_run_programs(const GPtrArray *scripts)
@@ -123,51 +201,8 @@ static void choose_programs(const GPtrArray *cells)
         cell->build.server_only = !needs_clients;
 }
 
-static bool initdb_is_given(const Cell *cell, const char *pattern)
-{
-    foreach_ptr (const char, argument, cell->initdb)
-        if (text_matches(argument, pattern))
-            return true;
-    return false;
-}
-
-/* The arguments of initdb under which collation code runs in all of the builds; or NULL. */
-static const char *const *find_locale(const SpecBuilder *builder, const GPtrArray *cells)
-{
-    static const char *const of_libc[] = {"--locale=" USUAL_LOCALE, NULL};
-    static const char *const of_icu[] = {"--locale-provider=icu", "--icu-locale=en-US", NULL};
-    Launch ask = {.argv = ARGV("locale", "charmap"), .environment = ARGV("LC_ALL=" USUAL_LOCALE)};
-    g_autofree char *encoding = child_first_line(builder->cache->guardian, &ask, NULL);
-    if (g_strcmp0(encoding, "UTF-8") == 0)
-        return of_libc;
-    g_autoptr(Arena) arena = arena_new();
-    const GPtrArray *previews = preview_all(builder, arena, cells);
-    for (guint i = 0; previews && i < previews->len; i++)
-        if (!list_at(const BuildPreview, previews, i)->has_icu)
-            return NULL;
-    return previews ? of_icu : NULL;
-}
-
-static void choose_locale(const SpecBuilder *builder, const GPtrArray *cells)
-{
-    g_autoptr(GPtrArray) open = g_ptr_array_new();
-    foreach_ptr (Cell, cell, cells) {
-        if (initdb_is_given(cell, "^--(lo|no-l|lc-c|icu|builtin)"))
-            continue;
-        /* Only the C locale goes with every encoding, and the sides must not differ unasked. */
-        if (initdb_is_given(cell, "^(-[dgknNsS]*E|--en)"))
-            return;
-        g_ptr_array_add(open, cell);
-    }
-    const char *const *arguments = open->len > 0 ? find_locale(builder, open) : NULL;
-    foreach_ptr (Cell, cell, open)
-        for (int i = 0; arguments && arguments[i]; i++)
-            g_ptr_array_insert(cell->initdb, i, (char *)arguments[i]);
-}
-
 void default_builds_apply(const SpecBuilder *builder, const GPtrArray *cells)
 {
     choose_build_system(builder, cells);
     choose_programs(cells);
-    choose_locale(builder, cells);
 }

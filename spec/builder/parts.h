@@ -17,8 +17,13 @@ const char *const *defined_variables(const SpecBuilder *builder);
 /* Refuses too many cells, and factors that would undo each other or the command line. */
 bool check_factors(const SpecBuilder *builder, GError **error);
 
-/* Gives the cells their build system, the programs to build and a locale, all alike. */
+/* Gives the cells their build system and the programs to build, all alike. */
 void default_builds_apply(const SpecBuilder *builder, const GPtrArray *cells);
+
+/* A BuildPreview of each build that the cells stand for. NULL if one fails, as it will again. */
+const GPtrArray *preview_builds(const SpecBuilder *builder, Arena *arena, const GPtrArray *cells);
+
+void default_locale_apply(const SpecBuilder *builder, const GPtrArray *cells);
 
 /*
  * Gives each default setting to the cells that do not set it. One that would hide what the user

@@ -33,6 +33,9 @@ test_meson_is_used_where_it_suits_every_side() {
     builds meson make newer --new-build-system make
     builds 'make' 'make --enable-cassert' newer --new-configure --enable-cassert
     builds 'meson' 'meson -Dcassert=true' newer --new-configure -Dcassert=true
+    builds make 'make LIBS=-lm' newer --new-configure LIBS=-lm
+    builds meson 'meson LDFLAGS=-lm' newer --new-configure LDFLAGS=-lm
+    expect 2 compare newer --build-system meson --configure LIBS=-lm
     expect 2 compare old newer --build-system meson
     says "old is too old to be built with meson"
     expect 2 compare newer --build-system ninja
@@ -60,6 +63,11 @@ test_a_build_directory_lends_its_options_to_the_other_side() {
     builds "$plain" "$checked" ../plain ../checked
     builds "$plain -Dlz4=disabled" "$plain -Dlz4=disabled" new newer --options-from ../plain \
         --configure -Dlz4=disabled
+    mkdir -p ../vpath/src
+    echo 'CC = cc' >../vpath/src/Makefile.global
+    builds make 'make CC=cc' newer --new-options-from ../vpath
+    sed -i /lz4/d meson_options.txt
+    builds 'meson CC=cc -Dcassert=true' 'meson CC=cc -Dcassert=true' new ../checked
     expect 2 compare ../plain ../twin
     says "have the same source and options"
     expect 2 compare new --options-from src

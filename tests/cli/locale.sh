@@ -24,6 +24,7 @@ test_english_is_the_default() {
     localedef -i en_US -f UTF-8 locales/en_US.utf8
     has_locales en_US.UTF-8 en_US.UTF-8 "$oldest" "$newest"
     has_locales en_US.UTF-8 C "$newest" --new-initdb --no-locale
+    has_locales en_US.UTF-8 en_US.UTF-8 "$newest" --new-initdb --lc-ctype=C
     has_locales C C "$newest" --new-initdb '-E LATIN1'
 }
 

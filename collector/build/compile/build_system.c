@@ -19,6 +19,14 @@ const BuildSystem *build_system_named(const char *name, GError **error)
     return NULL;
 }
 
+const BuildSystem *build_system_of_option(const char *option)
+{
+    for (const BuildSystem *const *system = build_systems; *system; system++)
+        if (text_matches(option, (*system)->own_options))
+            return *system;
+    return NULL;
+}
+
 bool build_system_check_tools(const BuildSystem *system, GError **error)
 {
     g_autoptr(GString) missing = g_string_new(NULL);
@@ -38,7 +46,8 @@ bool build_system_check_option(const BuildSystem *system, const char *option, GE
         return with_hint(error, "Leave it out: builds are installed in the cache, and compiler "
                                 "flags go after --cflags.");
     }
-    if (*option != '-' || text_matches(option, system->own_options))
+    const BuildSystem *owner = build_system_of_option(option);
+    if (!owner || owner == system)
         return true;
     fail_usage(error, "a build with %s cannot be given %s", system->name, option);
     return with_hint(error, "Its options look like %s. --build-system chooses make or meson.",

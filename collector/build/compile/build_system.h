@@ -78,6 +78,12 @@ extern const BuildSystem *const build_systems[];
 /* `name` is as in BuildSpec. */
 const BuildSystem *build_system_named(const char *name, GError **error);
 
+/* The system that alone takes the option; NULL if all do, as they take CC=clang. */
+const BuildSystem *build_system_of_option(const char *option);
+
+bool meson_is_usable(Guardian *guardian); /* it is installed, and new enough */
+bool meson_has_option(GitStore *trees, const char *tree, const char *name);
+
 /* Before any build, these refuse what would not work. */
 bool build_system_check_tools(const BuildSystem *system, GError **error);
 bool build_system_check_option(const BuildSystem *system, const char *option, GError **error);

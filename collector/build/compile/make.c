@@ -181,7 +181,7 @@ static bool find_link_command(const BuildDirectory *build, const char *file, Lin
 const BuildSystem build_system_make = {
     .name = "make",
     .tools = ARGV("make", "bison", "flex", "perl"),
-    .own_options = "^-(?!D)",
+    .own_options = "^-(?!D)|^(?!(CC|CXX|(C|CXX|CPP|LD)FLAGS|PKG_CONFIG\\w*)=)\\w+=",
     .example = "--enable-cassert",
     .fixed_options = "^--?(prefix|exec.prefix|[a-z]+dir)(=|$)",
     .own_files = "(^|/)(GNUm|M)akefile(\\.\\w+)*$|\\.mk$|^configure$|^src/template/",

@@ -1,6 +1,7 @@
 /* Building with meson and ninja, and only as much as is needed. */
 #include "collector/build/compile/build_system.h"
 
+#include "collector/build/child_io.h"
 #include "collector/build/compile/progress.h"
 #include "collector/build/json_file.h"
 #include "collector/build/paths.h"
@@ -12,19 +13,34 @@
 #define NEVER_NEEDED "^(contrib|doc|src/(test|tools|interfaces/ecpg))/|/libpq\\.a$"
 #define OTHER_CLIENTS "^src/bin/(?!(initdb|pg_config)\\b)"
 
+#define OLDEST_MESON "0.60" /* the first to write its plan for installing */
 #define VARIABLE "^\\w+="
 
-/* The build had all that we rely on from March 2023, when it got the last of these options. */
-static bool can_build(GitStore *trees, const char *tree)
+bool meson_has_option(GitStore *trees, const char *tree, const char *name)
 {
-    GPtrArray *names = arena_list(trees->arena);
-    list_add_all(names, ARGV(arena_printf(trees->arena, "%s:meson_options.txt", tree),
+    GPtrArray *paths = arena_list(trees->arena);
+    list_add_all(paths, ARGV(arena_printf(trees->arena, "%s:meson_options.txt", tree),
                              arena_printf(trees->arena, "%s:meson.options", tree)));
-    g_autoptr(GPtrArray) files = git_store_read(trees, names, NULL);
+    const char *declaration = arena_printf(trees->arena, "option('%s'", name);
+    g_autoptr(GPtrArray) files = git_store_read(trees, paths, NULL);
     for (guint i = 0; files && i < files->len; i++)
-        if (files->pdata[i] && strstr(list_at(GString, files, i)->str, "option('rpath'"))
+        if (files->pdata[i] && strstr(list_at(GString, files, i)->str, declaration))
             return true;
     return false;
+}
+
+bool meson_is_usable(Guardian *guardian)
+{
+    g_autofree char *version =
+        child_first_line(guardian, &(Launch){.argv = ARGV("meson", "--version")}, NULL);
+    return version && strverscmp(version, OLDEST_MESON) >= 0 &&
+           build_system_check_tools(&build_system_meson, NULL);
+}
+
+/* The build had all that we rely on from March 2023, when it got this option. */
+static bool can_build(GitStore *trees, const char *tree)
+{
+    return meson_has_option(trees, tree, "rpath");
 }
 
 static const char *without_library(Arena *arena, const char *library)
@@ -44,7 +60,12 @@ static GPtrArray *all_arguments(Arena *arena, const GPtrArray *options, const ch
     g_ptr_array_add(arguments, "-Dprefix=" INSTALL_PREFIX);
     list_add_all(arguments, ARGV("-Dlibdir=lib", "-Drpath=false", "-Dauto_features=disabled",
                                  "-Dicu=enabled", "-Dreadline=enabled", "-Dzlib=enabled"));
-    g_ptr_array_extend(arguments, (GPtrArray *)options, NULL, NULL);
+    foreach_ptr (char, option, options) {
+        /* Otherwise the system's library of the same name would be loaded. */
+        if (g_str_has_prefix(option, "-Dextra_lib_dirs="))
+            g_ptr_array_add(arguments, "-Drpath=true");
+        g_ptr_array_add(arguments, option);
+    }
     list_add_all(arguments, ARGV(arena_printf(arena, "CC=%s", compiler),
                                  arena_printf(arena, "CFLAGS=%s", cflags)));
     return arguments;
@@ -52,7 +73,7 @@ static GPtrArray *all_arguments(Arena *arena, const GPtrArray *options, const ch
 
 /*
  * ninja follows all but a new header that hides another, a default that only a new build directory
- * gets, and those Perl modules that no rule names.
+ * gets, and the inputs of generators that no rule names.
  */
 static bool can_follow(const TreeChange *change)
 {
@@ -60,7 +81,8 @@ static bool can_follow(const TreeChange *change)
         (change->status == 'A' && text_matches(change->path, "^src/(?!include/.*/).*\\.h$")))
         return false;
     return !text_matches(change->path,
-                         "^meson(\\.build|\\.options|_options\\.txt)$|^src/(?!test/).*\\.pm$");
+                         "^meson(\\.build|\\.options|_options\\.txt)$|^src/(?!test/).*\\.pm$|"
+                         "^src/include/(access/transam|mb/pg_wchar)\\.h$");
 }
 
 /* `argv` becomes the launch's. The environment is NULL after an error. */
@@ -123,7 +145,8 @@ static bool plan_install(const BuildDirectory *build, const char *destdir, Insta
         installed ? json_file_read(arena, build->path, "meson-info/intro-install_plan.json", error)
                   : NULL;
     if (!kinds)
-        return with_hint(error, "It takes meson 0.60 or later. Or give --build-system make.");
+        return with_hint(error,
+                         "It takes meson " OLDEST_MESON " or later. Or give --build-system make.");
     const json_t *targets = json_object_get(kinds, "targets");
     const GRegex *needless =
         regex_new(arena, build->server_only ? NEVER_NEEDED "|" OTHER_CLIENTS : NEVER_NEEDED);
@@ -183,6 +206,15 @@ static bool compile(const BuildDirectory *build, const GPtrArray *targets, GErro
     return ninja.environment && build_with_progress(build, ninja, read_progress, error);
 }
 
+static bool make_empty_files(const BuildDirectory *build, const GPtrArray *paths, GError **error)
+{
+    g_autoptr(GPtrArray) directories = g_ptr_array_new_with_free_func(g_free);
+    foreach_ptr (const char, path, paths)
+        g_ptr_array_add(directories, g_path_get_dirname(path));
+    return run_on(build, ARGV("mkdir", "-p"), directories, error) &&
+           run_on(build, ARGV("touch"), paths, error);
+}
+
 /*
  * meson installs everything or nothing. So empty files stand in for the targets that we did not
  * build, and all that we do not need is removed from the install, whether empty, stale or sound.
@@ -192,7 +224,7 @@ static bool install(const BuildDirectory *build, const char *destdir, GError **e
     InstallPlan plan = {0};
     return run(build, ARGV("ninja", "-C", build->path, "build.ninja"), NULL, error) &&
            plan_install(build, destdir, &plan, error) && compile(build, plan.targets, error) &&
-           run_on(build, ARGV("touch"), plan.unbuilt, error) &&
+           make_empty_files(build, plan.unbuilt, error) &&
            run(build,
                ARGV("meson", "install", "-C", build->path, "--no-rebuild", "--quiet", "--destdir",
                     destdir),
