@@ -45,6 +45,16 @@ TEST(a_commit_that_edits_its_caller_or_its_file_is_suspected_too)
     assert_between(assert_finds(by_file, 77), 4, 5);
 }
 
+/* Halving the others' chances first would take several builds. */
+TEST(a_suspect_among_several_is_followed_by_its_parent)
+{
+    g_autoptr(BisectWorld) world = world_with_culprit(120, 1);
+    world_set_changes(world, 120, WORLD_FILE, NULL);
+    world_set_changes(world, 40, WORLD_FILE, NULL);
+    world_set_changes(world, 180, WORLD_FILE, NULL);
+    assert_int_equal(assert_finds(world, 120), 4);
+}
+
 TEST(wrong_hints_cost_builds_and_not_the_answer)
 {
     for (guint32 seed = 0; seed < SEEDS; seed++) {
@@ -133,6 +143,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_commit_that_edits_the_blamed_function_is_tried_at_once),
         cmocka_unit_test(a_commit_that_edits_its_caller_or_its_file_is_suspected_too),
+        cmocka_unit_test(a_suspect_among_several_is_followed_by_its_parent),
         cmocka_unit_test(wrong_hints_cost_builds_and_not_the_answer),
         cmocka_unit_test(a_wrong_hint_or_path_next_to_the_culprit_does_not_blur_the_answer),
         cmocka_unit_test(the_users_paths_are_tried_before_any_hint),

@@ -120,7 +120,9 @@ static const PairRounds *narrow(JumpFinder *finder, NextPair *next)
     Posterior posterior = posterior_find(scratch, line, bracket->range);
     LineRange credible = posterior_credible(&posterior);
     next->left = bracket->credible = credible;
-    int position = posterior_best_position(&posterior, 0.5);
+    int position = line->hints ? posterior_parent_of_suspect(&posterior) : -1;
+    if (position < 0)
+        position = posterior_best_position(&posterior, 0.5);
     bool can_narrow = position >= 0 && posterior_can_narrow(&posterior, credible);
     if (can_narrow && line->can_flatten && line->commits[position].rounds >= ROUNDS_TO_FLATTEN) {
         line_flatten_priors(finder->jumps->line);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #define CREDIBLE 0.95
+#define STRONG_SUSPECT 0.3
 /* As a share of the rise: what else differs between two commits, which no rounds average out. */
 #define OTHER_DIFFERENCES 0.15
 /* The degrees of freedom of Student's t. Heavy tails keep one wild round from deciding anything. */
@@ -167,4 +168,20 @@ int posterior_best_position(const Posterior *posterior, double quantile)
         }
     }
     return best;
+}
+
+int posterior_parent_of_suspect(const Posterior *posterior)
+{
+    const LineCommit *commits = posterior->line->commits;
+    for (int i = posterior->range.from + 1; i <= posterior->range.to; i++) {
+        double chance = posterior->cumulative[i] - posterior->cumulative[i - 1];
+        if (chance < STRONG_SUSPECT || commits[i].rounds == 0)
+            continue;
+        int parent = i - 1;
+        while (parent > posterior->range.from && commit_changes_nothing(&commits[parent]))
+            parent--;
+        if (parent > posterior->range.from && is_untried(&commits[parent]))
+            return parent;
+    }
+    return -1;
 }

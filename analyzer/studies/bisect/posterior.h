@@ -25,3 +25,6 @@ bool posterior_can_narrow(const Posterior *posterior, LineRange credible);
 
 /* The position near that quantile where a round would tell most for its cost; or -1. */
 int posterior_best_position(const Posterior *posterior, double quantile);
+
+/* The untried commit before a measured one that has a large chance by itself; or -1. */
+int posterior_parent_of_suspect(const Posterior *posterior);
