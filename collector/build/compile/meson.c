@@ -135,7 +135,7 @@ static const char *relative_path(const BuildDirectory *build, const char *path)
     return path_is_within(path, top) ? path + strlen(top) + 1 : path;
 }
 
-static bool plan_install(const BuildDirectory *build, const char *destdir, InstallPlan *plan,
+static bool plan_install(const BuildDirectory *build, const char *destdir, const InstallPlan *plan,
                          GError **error)
 {
     Arena *arena = build->arena;
@@ -150,7 +150,6 @@ static bool plan_install(const BuildDirectory *build, const char *destdir, Insta
     const json_t *targets = json_object_get(kinds, "targets");
     const GRegex *needless =
         regex_new(arena, build->server_only ? NEVER_NEEDED "|" OTHER_CLIENTS : NEVER_NEEDED);
-    *plan = (InstallPlan){arena_list(arena), arena_list(arena), arena_list(arena)};
     const char *path = NULL;
     const json_t *destination = NULL;
     json_object_foreach (installed, path, destination) {
@@ -221,7 +220,8 @@ static bool make_empty_files(const BuildDirectory *build, const GPtrArray *paths
  */
 static bool install(const BuildDirectory *build, const char *destdir, GError **error)
 {
-    InstallPlan plan = {0};
+    Arena *arena = build->arena;
+    InstallPlan plan = {arena_list(arena), arena_list(arena), arena_list(arena)};
     return run(build, ARGV("ninja", "-C", build->path, "build.ninja"), NULL, error) &&
            plan_install(build, destdir, &plan, error) && compile(build, plan.targets, error) &&
            make_empty_files(build, plan.unbuilt, error) &&
