@@ -84,7 +84,7 @@ full: {builtin: select-only, connect: false, rounds: 7, vary: {clients: [1, 2, 3
 END
     plan below/e.yaml
     says "4 cells"
-    says "source CC=cc: to be compiled"
+    says "source, with make CC=cc: to be compiled"
     says "q.sql, simple, 1 client, reconnecting"
     plan below/e.yaml --size full --base "$postgres" --vary memory=much -M prepared
     says "3 cells"

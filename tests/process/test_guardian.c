@@ -79,6 +79,7 @@ TEST(nothing_outlives_a_kill)
         start_something_and_be_killed(ends[1]);
     close(ends[1]);
     FILE *report = fdopen(ends[0], "r");
+    g_assert(report);
     int orphan = 0;
     char directory[256];
     assert_int_equal(fscanf(report, "%d %255s", &orphan, directory), 2);

@@ -7,12 +7,14 @@
 #include "spec/options/method.h"
 #include "studies/table.h"
 
+static Cache *cache;
+
 /* Reads the file, and gives it the sides "a" and "b". */
 static SpecBuilder *builder_of(Spec *spec, const Study *study, const char *yaml)
 {
     Arena *arena = spec->arena;
     spec->study = study;
-    SpecBuilder *builder = spec_builder_new(spec, NULL, arguments_new(arena));
+    SpecBuilder *builder = spec_builder_new(spec, cache, arguments_new(arena));
     const YamlNode *file = node_parse(arena, "e.yaml", &(Blob){"e.yaml", yaml, strlen(yaml)}, NULL);
     assert_true(file && experiment_read_file(builder, file, NULL, NULL));
     BuildSpec *build = arena_make(arena, BuildSpec);
@@ -157,5 +159,13 @@ int main(void)
         cmocka_unit_test(a_slice_is_not_kept_from_an_earlier_reading),
         cmocka_unit_test(a_side_is_labelled_in_the_order_of_the_table),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    Guardian *guardian = guardian_start(NULL);
+    g_autofree char *scratch = guardian_make_directory(guardian, "/tmp", NULL);
+    g_autofree char *path = g_build_filename(scratch, "cache", NULL);
+    g_setenv("TPSDIFF_CACHE", path, TRUE);
+    cache = cache_open(guardian, NULL);
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    cache_free(cache);
+    guardian_stop(guardian);
+    return failures;
 }

@@ -120,6 +120,7 @@ static bool copy_if_unreadable(MirrorBuilder *builder, const char *path, bool is
     if (!worker_can(guardian, "-r", path) && !copy_in(builder, path, source, error))
         return false;
     g_autofree char *directory = g_path_get_dirname(path);
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Stream): it does not see that g_autoptr closes it. */
     return !is_script || copy_named_files(builder, source, directory, error);
 }
 
@@ -143,7 +144,7 @@ static bool copy_named_files(MirrorBuilder *builder, FILE *text, const char *dir
                 return false;
         }
     }
-    return true;
+    return true; /* NOLINT(clang-analyzer-unix.Malloc): g_autofree frees the line. */
 }
 
 /* SQL from a pipe or from an experiment file has no directory of its own. */
