@@ -51,14 +51,16 @@ main_archive() {
 }
 
 # private_apt DIRECTORY SOURCES ARGUMENT...: apt-get in that directory, with those sources and a
-# state of its own, so that the system's stay as they are.
+# state of its own, so that the system's stay as they are. Signatures are checked. Dates are not,
+# since nothing is installed from there, and a mirror's old copy of a source will do.
 private_apt() {
     local work=$1
     mkdir -p "$work"/{sources,lists/partial,cache}
     echo "$2" >"$work/sources/ours.list"
     local apt=(apt-get -qq -o Dir::Etc::SourceList=/dev/null -o Dir::Etc::SourceParts="$work/sources"
         -o Dir::State::Lists="$work/lists" -o Dir::Cache="$work/cache"
-        -o APT::Sandbox::User="$(id -un)" -o APT::Architectures::=arm64)
+        -o APT::Sandbox::User="$(id -un)" -o APT::Architectures::=arm64
+        -o Acquire::Check-Valid-Until=false)
     # Another source may be broken or unsigned. Only ours must work.
     "${apt[@]}" update >&2 || true
     (cd "$work" && "${apt[@]}" "${@:3}" >&2)
