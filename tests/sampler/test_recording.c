@@ -79,8 +79,9 @@ TEST(kernel_time_has_its_caller_where_it_may_be_sampled)
 {
     g_autoptr(GArray) seen = run(state, "plain", "kernel");
     if (sampler_traits(harness_of(state)->sampler)->kernel) {
-        assert_share(seen, "main;repeat;kernel_work;read", MOST);
-        const Function *function = seen_find(seen, "*;read")->stack->frame->function;
+        /* From glibc 2.41 on, helpers of read make the system call. */
+        assert_share(seen, "main;repeat;kernel_work;read*", MOST);
+        const Function *function = seen_find(seen, "*;read*")->stack->frame->function;
         assert_string_equal(function->object, OBJECT_KERNEL);
         return;
     }
