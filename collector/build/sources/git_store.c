@@ -25,10 +25,11 @@ static bool create_store(GitStore *trees, GError **error)
         return false;
     if (g_mkdir_with_parents(info, 0700) != 0)
         return fail_errno(error, "could not create %s", info);
-    return git_run(&draft, ARGV("init", "--bare", "--template=", "--object-format=sha1"), NULL,
-                   error) &&
-           g_file_set_contents(arena_printf(trees->arena, "%s/attributes", info), ATTRIBUTES, -1,
+    /* Our own file goes first, since git init may not say that the disk is full. */
+    return g_file_set_contents(arena_printf(trees->arena, "%s/attributes", info), ATTRIBUTES, -1,
                                error) &&
+           git_run(&draft, ARGV("init", "--bare", "--template=", "--object-format=sha1"), NULL,
+                   error) &&
            (rename(draft.directory, entry->path) == 0 ||
             fail_errno(error, "could not create %s", entry->path));
 }
