@@ -1,6 +1,7 @@
 /* Building with configure and make, in the source directory. */
 #include "collector/build/compile/build_system.h"
 
+#include "collector/build/child_io.h"
 #include "collector/build/compile/progress.h"
 #include "model/util/regex.h"
 
@@ -82,10 +83,18 @@ static GPtrArray *make_command(const BuildDirectory *build, const char *option, 
     return argv;
 }
 
-static int count_in_output(const BuildDirectory *build, Launch launch, const char *text)
+/* Each counts once: a dry run repeats a library's commands for every program that needs it. */
+static int count_lines_with(const BuildDirectory *build, Launch launch, const char *text)
 {
     g_autoptr(GString) output = child_capture(build->cache->guardian, &launch, NULL);
-    return output ? (int)g_string_replace(output, text, "", 0) : 0;
+    if (!output)
+        return 0;
+    g_autoptr(GPtrArray) lines = split_records(output, '\n');
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    foreach_ptr (char, line, lines)
+        if (strstr(line, text))
+            g_hash_table_add(seen, line);
+    return (int)g_hash_table_size(seen);
 }
 
 /* make does not tell. So this counts the new objects, and once, what a dry run would compile. */
@@ -94,7 +103,7 @@ static void read_progress(const BuildDirectory *build, BuildProgress *progress)
     g_autofree char *since = g_strdup_printf("@%" G_GINT64_FORMAT, progress->began_at);
     Launch find = {.argv = ARGV("find", ".", "-name", "*.o", "-newermt", since),
                    .directory = build->path};
-    progress->done = count_in_output(build, find, "\n");
+    progress->done = count_lines_with(build, find, ".o");
     if (progress->total > 0 || progress->done == 0)
         return;
     /* A dry run fails where it needs a file that is yet to be made. */
@@ -102,7 +111,7 @@ static void read_progress(const BuildDirectory *build, BuildProgress *progress)
     list_add_all(argv, ARGV("sh", "-c", "\"$@\" || true", "sh"));
     g_ptr_array_extend(argv, make_command(build, "-nk", "all"), NULL, NULL);
     Launch dry = {.argv = list_terminate(argv), .directory = build->path};
-    progress->total = progress->done + count_in_output(build, dry, " -c ");
+    progress->total = progress->done + count_lines_with(build, dry, " -c ");
 }
 
 static bool make(const BuildDirectory *build, const char *target, const char *destdir,
