@@ -1,5 +1,6 @@
 #include "analyzer/comparison.h"
 
+#include "analyzer/evidence/counts.h"
 #include "analyzer/evidence/drift.h"
 #include "analyzer/evidence/evidence.h"
 #include "analyzer/evidence/gate.h"
@@ -45,14 +46,46 @@ Comparison *comparison_find(const Pairing *pairing, const char *label, Findings 
     return comparison_find_given_work(pairing, &work, label, findings, remarks);
 }
 
-Comparison *comparison_find_given_work(const Pairing *pairing, const WorkFindings *work,
-                                       const char *label, Findings *findings, Remarks *remarks)
+/* Counts are the same on any machine, and a counted round has no times and no age. */
+static void find_in_counts(Arena *arena, const Pairing *pairing, const WorkFindings *work,
+                           Comparison *comparison, Remarks *remarks)
+{
+    comparison->counts = comparison;
+    comparison->labels.cost_unit = "instructions";
+    verdict_find(pairing, comparison);
+    if (pairing->count > 0) {
+        const TpsSensitivity *none = arena_make_n(arena, TpsSensitivity, pairing->count);
+        attribution_find(arena, pairing, none, comparison, remarks);
+        counts_find(arena, pairing, comparison);
+        counters_find(arena, pairing, comparison);
+        work_report(work, comparison);
+        gate_examine(arena, pairing, comparison);
+        plans_find(arena, pairing, comparison, remarks);
+        setup_find(arena, pairing, comparison, remarks);
+    }
+    quality_find(pairing, comparison, remarks);
+}
+
+/* The timed rounds have said all that there is to remark on the set-up and the work. */
+static void add_counts(const Pairing *timed, Comparison *comparison, Findings *findings,
+                       Remarks *remarks)
+{
+    g_autoptr(Pairing) counted = pairing_counted(timed);
+    if (counted->count == 0) {
+        counts_explain_absence(counted, remarks);
+        return;
+    }
+    g_autoptr(Remarks) unsaid = remarks_new();
+    Comparison *counts = comparison_find(counted, "", findings, unsaid);
+    g_ptr_array_remove(findings->comparisons, counts);
+    counts_attach(counts, comparison);
+    comparison->counts_were_asked_for = timed->spec->counting == COUNT_TOO;
+}
+
+static void find_in_times(const Pairing *pairing, const WorkFindings *work, Comparison *comparison,
+                          Findings *findings, Remarks *remarks)
 {
     Arena *arena = findings->arena;
-    Comparison *comparison = findings_add_comparison(findings);
-    name_comparison(arena, pairing, comparison);
-    remarks_begin(remarks, label);
-
     g_autoptr(Arena) scratch = arena_new();
     MachineBlocks blocks = machine_blocks_of(scratch, pairing);
     comparison->drift = drift_find(arena, pairing);
@@ -68,9 +101,24 @@ Comparison *comparison_find_given_work(const Pairing *pairing, const WorkFinding
         latency_find(arena, blocks.reference, comparison);
         plans_find(arena, pairing, comparison, remarks);
         setup_find(arena, pairing, comparison, remarks);
-        setup_alert_to_debug_builds(pairing, findings);
     }
     quality_find(pairing, comparison, remarks);
     machines_find(&blocks, comparison, findings, remarks);
+    if (pairing->spec->counting != COUNT_NEVER && !pairing->unpaired)
+        add_counts(pairing, comparison, findings, remarks);
+}
+
+Comparison *comparison_find_given_work(const Pairing *pairing, const WorkFindings *work,
+                                       const char *label, Findings *findings, Remarks *remarks)
+{
+    Comparison *comparison = findings_add_comparison(findings);
+    name_comparison(findings->arena, pairing, comparison);
+    remarks_begin(remarks, label);
+    if (pairing->basis == BASIS_COUNTS)
+        find_in_counts(findings->arena, pairing, work, comparison, remarks);
+    else
+        find_in_times(pairing, work, comparison, findings, remarks);
+    if (pairing->count > 0)
+        setup_alert_to_debug_builds(pairing, findings);
     return comparison;
 }

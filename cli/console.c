@@ -78,6 +78,11 @@ static void show_progress(const char *message)
 static void on_log(const char *domain G_GNUC_UNUSED, GLogLevelFlags level, const char *message,
                    void *unused G_GNUC_UNUSED)
 {
+    /* GLib would end us with a signal. The guardian cleans up either way. */
+    if ((level & G_LOG_LEVEL_ERROR) && strstr(message, "failed to allocate")) {
+        fputs("tpsdiff: out of memory\n", stderr);
+        _exit(EXIT_FAILURE);
+    }
     if (level & LOG_LEVEL_PROGRESS)
         show_progress(message);
     else if (level & G_LOG_LEVEL_MESSAGE)

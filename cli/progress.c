@@ -1,5 +1,6 @@
 #include "cli/progress.h"
 
+#include "analyzer/studies/compare/counted_rounds.h"
 #include "analyzer/studies/compare/groups.h"
 #include "analyzer/studies/compare/timing.h"
 #include "cli/console.h"
@@ -52,11 +53,11 @@ void progress_announce(Progress *progress, const Spec *spec, const RoundRequest 
 {
     if (request->number == 0 && !spec->study->adaptive && !spec->study->attached && !spec->slurm)
         foretell(spec);
+    guint last_heading = progress->heading_hash;
+    progress->heading_hash = request->heading ? g_str_hash(request->heading) : 0;
     if (request->heading) {
-        guint heading = g_str_hash(request->heading);
-        if (heading != progress->heading_hash)
+        if (progress->heading_hash != last_heading)
             console_say("%s", request->heading);
-        progress->heading_hash = heading;
     } else if (progress->rounds == 0 || request->sound_so_far == 0) {
         const char *workload = list_at(const Cell, request->cells, 0)->workload.label;
         if (spec->groups->len > 1)
@@ -67,9 +68,10 @@ void progress_announce(Progress *progress, const Spec *spec, const RoundRequest 
     g_autoptr(GString) line = g_string_new(NULL);
     g_string_printf(line, "  round %d", request->sound_so_far + 1);
     Estimate pct = request->so_far.change.pct;
+    int decimals = pct.half_width < 0.05 ? 3 : 1;
     if (pct.half_width < 100)
-        g_string_append_printf(line, ", so far %+.1f%% ±%.1f %s", pct.value, pct.half_width,
-                               request->so_far.quantity->name);
+        g_string_append_printf(line, ", so far %+.*f%% ±%.*f %s", decimals, pct.value, decimals,
+                               pct.half_width, request->so_far.quantity->name);
     gint64 now_us = g_get_monotonic_time();
     if (progress->rounds == 0) {
         progress->since_us = now_us;

@@ -28,6 +28,6 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS git)
 # What it takes to build PostgreSQL, and to name the C library's functions.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
-  "build-essential, bison, flex, perl, pkg-config, ccache, lld, meson, bzip2, libreadline-dev, zlib1g-dev, libicu-dev, libc6-dbg")
+  "build-essential, bison, flex, perl, pkg-config, ccache, lld, meson, valgrind, bzip2, libreadline-dev, zlib1g-dev, libicu-dev, libc6-dbg")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "linux-perf, slurm-client")
 include(CPack)

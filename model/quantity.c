@@ -10,9 +10,9 @@
 #include <string.h>
 
 const char *const quantity_family_names[] = {
-    "auxiliary",    "speed",          "resource",   "counter",   "growth",
-    "percentile",   "script",         "statement",  "role_peak", "role_growth",
-    "context_peak", "context_growth", "allocation", "wait",      "function"};
+    "auxiliary",      "speed",      "resource",  "counter",   "growth",      "percentile",
+    "counted",        "script",     "statement", "role_peak", "role_growth", "context_peak",
+    "context_growth", "allocation", "wait",      "function"};
 
 #define KB 1024.0
 #define DEFAULT_OFFSET 0.001
@@ -50,6 +50,15 @@ static double read_role_peak(const Quantity *quantity, const Span *span,
 {
     return isnan(span_value(span, TOTAL_LARGEST_PEAK)) ? NAN
                                                        : span_value_or_zero(span, quantity->total);
+}
+
+/* As callgrind counted them, or in a timed round as the PMU did. */
+static double read_instructions(const Quantity *quantity, const Span *span,
+                                const Workload *workload G_GNUC_UNUSED)
+{
+    double counted = span_value(span, TOTAL_INSTRUCTIONS);
+    return (isnan(counted) ? span_value(span, quantity->total) : counted) /
+           span_value(span, quantity->divisor);
 }
 
 /* Its share of the server's samples, as that share of the server's CPU time. */
@@ -95,6 +104,9 @@ static double read_wait(const Quantity *quantity, const Span *span,
 #define WORK(name_, label_, total_, divisor_)                                                      \
     .name = (name_), .label = (label_), .family = FAMILY_COUNTER, .total = (total_),               \
     .divisor = (divisor_)
+#define COUNTED(name_, label_, total_)                                                             \
+    .name = (name_), .label = (label_), .family = FAMILY_COUNTED, .total = (total_),               \
+    .divisor = TOTAL_TRANSACTIONS
 #define PERCENTILE(name_)                                                                          \
     .name = (name_), .label = (name_), .unit = "ms", .family = FAMILY_PERCENTILE, .by_ratio = true, .least_share = 0.1
 
@@ -215,10 +227,16 @@ const Quantity quantity_table[] = {
      .family = FAMILY_COUNTER, .total = TOTAL_PEAK_MEMORY,
      .is_level = true, .least_change = 256 * 1024},
 
-    {HARDWARE("instructions", "instructions", PERF_COUNT_HW_INSTRUCTIONS)},
+    {HARDWARE("instructions", "instructions", PERF_COUNT_HW_INSTRUCTIONS),
+     .read = read_instructions},
     {HARDWARE("cycles", "cycles", PERF_COUNT_HW_CPU_CYCLES)},
     {HARDWARE("cache_misses", "cache misses", PERF_COUNT_HW_CACHE_MISSES)},
     {HARDWARE("branch_misses", "branch misses", PERF_COUNT_HW_BRANCH_MISSES)},
+
+    {COUNTED("timer_instructions", "timer-driven work", TOTAL_TIMER_INSTRUCTIONS),
+     .least_change = 100, .least_share = 1},
+    {COUNTED("alignment_instructions", "libc's alignment",
+             TOTAL_ALIGNMENT_INSTRUCTIONS), .least_change = 100, .least_share = 0.2},
 
     {WORK("rows_delivered", "rows delivered", TOTAL_ROWS_DELIVERED, TOTAL_TRANSACTIONS),
      .work = WORK_ROWS, .applies = FOR_SCRIPTS},
@@ -286,7 +304,7 @@ const Quantity *quantity_named(Arena *arena, const char *name)
             return quantity_member(arena, prefixed[i], name + strlen(prefix));
     }
     const Quantity *row = quantity_row(name);
-    if (row && row->family != FAMILY_AUXILIARY)
+    if (row && row->family != FAMILY_AUXILIARY && row->family != FAMILY_COUNTED)
         return row;
     bool is_wait = g_regex_match_simple("^\\w+:\\w+$", name, G_REGEX_RAW, 0);
     return quantity_member(arena, is_wait ? FAMILY_WAIT : FAMILY_FUNCTION, name);

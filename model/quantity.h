@@ -20,7 +20,8 @@ typedef enum {
     FAMILY_COUNTER,
     FAMILY_GROWTH, /* of all memory, as the kernel and as the memory contexts count it */
     FAMILY_PERCENTILE,
-    FAMILY_SCRIPT, /* from here on, one member for each name that a run met */
+    FAMILY_COUNTED, /* the instructions that a counted round sets aside */
+    FAMILY_SCRIPT,  /* from here on, one member for each name that a run met */
     FAMILY_STATEMENT,
     FAMILY_ROLE_PEAK, /* memory, by kind of process, by memory context and by function */
     FAMILY_ROLE_GROWTH,
@@ -118,6 +119,8 @@ enum { ROW_TPS, ROW_LATENCY, ROW_SECONDS, ROW_CPU, ROW_MEMORY, ROW_GROWTH };
 #define QUANTITY_CPU (&quantity_table[ROW_CPU])
 #define QUANTITY_MEMORY (&quantity_table[ROW_MEMORY])
 #define QUANTITY_GROWTH (&quantity_table[ROW_GROWTH])
+
+#define QUANTITY_INSTRUCTIONS (quantity_as_metric("instructions"))
 
 /* Whether it is a rate or a time, and so moves when the speed does. */
 bool quantity_follows_speed(const Quantity *quantity);

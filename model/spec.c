@@ -7,11 +7,13 @@ const char *const protocol_names[] = {"simple", "extended", "prepared", NULL};
 const char *const partition_method_names[] = {"range", "hash", NULL};
 const char *const layouts_names[] = {"varied", "fixed", NULL};
 const char *const mode_names[] = {"auto", "sliced", "serial", NULL};
+const char *const counting_names[] = {"never", "to explain", "too", "only", NULL};
 const char *const start_names[] = {"cold", "settled", NULL};
 
 bool cell_settles(const Spec *spec, const Cell *cell)
 {
-    return spec->start == START_SETTLED && cell->workload.steps->len == 0;
+    return spec->start == START_SETTLED && spec->counting != COUNT_ONLY &&
+           cell->workload.steps->len == 0;
 }
 
 int name_index(const char *const names[], const char *name)

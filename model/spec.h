@@ -109,9 +109,10 @@ typedef struct {
 /* When a group has been measured enough. Zero means that a limit does not apply. */
 typedef struct {
     int rounds;
-    int min_rounds;       /* this many are measured even if the time is up */
-    double precision_pct; /* half the width of the interval on the metric */
-    double max_seconds;   /* of load on the servers, without their settling */
+    int min_rounds;              /* this many are measured even if the time is up */
+    double precision_pct;        /* half the width of the interval on the metric */
+    int rounds_before_precision; /* it stops no sooner for that; 0 for the usual number */
+    double max_seconds;          /* of load on the servers, without their settling */
 } Limits;
 
 /* Whether builds from source are linked anew for each round, with random padding. */
@@ -119,6 +120,19 @@ typedef enum { LAYOUTS_VARIED, LAYOUTS_FIXED } Layouts;
 
 /* Whether a server is measured once it has settled, or from its start, as older results were. */
 typedef enum { START_COLD, START_SETTLED } Start;
+
+/* Which rounds count instructions and calls in place of time. Older results have none. */
+typedef enum {
+    COUNT_NEVER,
+    COUNT_TO_EXPLAIN, /* a few last ones, if the timed rounds have found a function */
+    COUNT_TOO,        /* a few first ones */
+    COUNT_ONLY,       /* all of them */
+} Counting;
+
+/* What counted rounds have by default, and always beside timed ones. */
+enum { LEAST_COUNTED_ROUNDS = 3 };
+#define COUNTED_PRECISION_PCT 0.01
+#define COUNTED_MARGIN_PCT 0.01
 
 /* A password or the like. A result holds a mark in its place: see secrets/secrets.h. */
 typedef struct {
@@ -154,6 +168,7 @@ typedef struct {
     bool allow_different_work; /* a verdict is given even if the sides did different work */
     bool extended;             /* rounds were added after the answer had been seen */
 
+    Counting counting;
     Start start;
     Mode mode;
     Layouts layouts;
@@ -189,6 +204,7 @@ extern const char *const partition_method_names[];
 extern const char *const mode_names[];
 extern const char *const layouts_names[];
 extern const char *const start_names[];
+extern const char *const counting_names[];
 
 /* Whether the cell's servers settle before they are measured. Those of steps never do. */
 bool cell_settles(const Spec *spec, const Cell *cell);

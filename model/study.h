@@ -63,6 +63,7 @@ typedef struct Study {
     FailurePolicy on_failure;
     bool adaptive;       /* the answer so far decides which cells are measured next */
     bool has_long_round; /* one round of each group goes on for longer, to show drift */
+    bool explains;       /* its functions' changes are explained by counting, even if unasked */
     bool outgrows_cache; /* it has more builds than the cache holds, so earlier ones are released */
     bool one_machine;    /* it describes its machine, so it is neither merged nor sent to Slurm */
     bool attached; /* it watches a server and a load that it did not start, so it cannot resume */

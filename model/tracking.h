@@ -7,10 +7,11 @@
 #define PURPOSE_HISTORY "history" /* a commit against its segment's reference */
 #define PURPOSE_CHECK "step"      /* the two ends of a change point against each other */
 
-/* A commit's last round holds the self costs of all its rounds, in nanoseconds of CPU time. */
+/* A commit's last round holds the self costs of all its rounds, in nanoseconds or instructions. */
 #define ROLE_COMMIT_PROFILE "sketch"
 #define TOTAL_PROFILED_TRANSACTIONS "sketch_transactions"
 #define TOTAL_PROFILED_CPU "sketch_cpu_seconds"
+#define TOTAL_PROFILED_INSTRUCTIONS "sketch_instructions" /* in its place, if they are counted */
 
 #define CONDITION_REFERENCE "reference"
 

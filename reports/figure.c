@@ -86,7 +86,10 @@ int decimals_for_percent(Estimate percent)
     if (!has_size(percent.half_width))
         return 1;
     int decimals = MAX(decimals_for_estimate(percent), percent.half_width < 10 ? 1 : 0);
-    return fabs(percent.value) < 99 ? MIN(decimals, percent.half_width < 0.1 ? 2 : 1) : decimals;
+    return fabs(percent.value) < 99 ? MIN(decimals, percent.half_width < 0.01  ? 3
+                                                    : percent.half_width < 0.1 ? 2
+                                                                               : 1)
+                                    : decimals;
 }
 
 static double rounded(double value, int decimals)

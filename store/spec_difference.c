@@ -5,7 +5,7 @@
 static const char *const incidental_to_specs[] = {
     "command_line", "title",    "notes",   "limits",      "rounds_stretch", "margin_pct",
     "gate_pct",     "extended", "cluster", "server_cpus", "client_cpus",    "allow_different_work",
-    "secrets",      NULL};
+    "secrets",      "counting", NULL};
 static const char *const incidental_to_cells[] = {"label",   "path",  "directory", "data_dir",
                                                   "wal_dir", "piped", "content",   NULL};
 

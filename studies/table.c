@@ -21,6 +21,7 @@ const Study study_compare = {
     .document = comparisons_document,
     .write_csv = csv_write_comparisons,
     .has_long_round = true,
+    .explains = true,
 };
 
 /* One build against itself and against known costs, to check the intervals on this machine. */

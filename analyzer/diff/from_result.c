@@ -108,5 +108,6 @@ void diff_runs_of_result(Arena *arena, const DiffFile *file, GPtrArray *runs)
 {
     foreach_ptr (Round, round, file->observations->rounds)
         foreach_ptr (CellRun, stored, round->runs)
-            add_run(arena, file, round, stored, runs);
+            if (!round_is_counted(round))
+                add_run(arena, file, round, stored, runs);
 }

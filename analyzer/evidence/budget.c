@@ -1,6 +1,7 @@
 #include "analyzer/evidence/budget.h"
 
 #include "analyzer/stats/estimator.h"
+#include "analyzer/stats/stalls.h"
 #include "model/observed/names.h"
 #include "model/observed/waits.h"
 #include "model/step.h"
@@ -154,9 +155,11 @@ TpsSensitivity *budget_find(const Pairing *pairing, Comparison *comparison)
     g_autofree double *by_part = g_new0(double, BUDGET_PARTS *count + 1);
     comparison->budget.known =
         count > 0 && !pairing->unpaired && tps_is_clients_over_latency(pairing);
+    g_autofree double *stalls = stalls_by_round(pairing);
     for (guint i = 0; i < count; i++) {
         double split[BUDGET_PARTS] = {0};
         sensitivities[i] = split_round(&pairing->rounds[i], clients, points, split);
+        split[BUDGET_QUEUEING] += points * stalls[i]; /* which the change in tps leaves out */
         for (BudgetPart part = 0; part < BUDGET_PARTS; part++)
             by_part[part * count + i] = split[part];
         comparison->budget.known &= isfinite(split[BUDGET_UNEXPLAINED]);

@@ -40,6 +40,8 @@ void quantities_test(const Pairing *pairing, const GPtrArray *quantities, GArray
     g_autoptr(GArray) p_values = g_array_new(FALSE, FALSE, sizeof(double));
     foreach_ptr (const Quantity, quantity, quantities) {
         g_autofree RoundValues *figures = round_values_of(pairing, quantity);
+        if (pairing->basis == BASIS_COUNTS)
+            round_values_keep_known(figures); /* only the first rounds read the counters */
         QuantityResult result = round_values_result(figures);
         if (isnan(result.change.base))
             continue;
@@ -61,7 +63,8 @@ GPtrArray *quantities_of_family(Arena *arena, const Pairing *pairing, QuantityFa
 {
     GPtrArray *quantities = arena_list(arena);
     foreach_quantity (row)
-        if (row->family == family && row->work == NOT_WORK)
+        if (row->family == family && row->work == NOT_WORK &&
+            !(row->perf && pairing->basis == BASIS_COUNTS))
             g_ptr_array_add(quantities, (void *)row);
     if (family < FAMILY_SCRIPT)
         return quantities;

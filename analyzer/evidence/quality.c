@@ -41,17 +41,11 @@ static gint64 count_of(const Pairing *pairing, const char *total)
 /* The percentage of tps that sampling cost, from each round's sampled and unsampled slices. */
 static Estimate sampling_overhead(const Pairing *pairing)
 {
-    static const Quantity sampled = {.total = TOTAL_SAMPLED_TRANSACTIONS,
-                                     .divisor = TOTAL_SAMPLED_SECONDS};
-    static const Quantity unsampled = {.total = TOTAL_UNSAMPLED_TRANSACTIONS,
-                                       .divisor = TOTAL_UNSAMPLED_SECONDS};
     g_autoptr(GArray) ratios = g_array_new(FALSE, FALSE, sizeof(double));
     for (guint i = 0; i < pairing->count; i++) {
         double ratio = 0;
         for (Side side = BASE; side < SIDES; side++)
-            ratio += log(pairing_value(pairing, &sampled, i, side) /
-                         pairing_value(pairing, &unsampled, i, side)) /
-                     SIDES;
+            ratio += log1p(-span_sampling_cost(pairing->rounds[i].spans[side])) / SIDES;
         if (isfinite(ratio))
             g_array_append_val(ratios, ratio);
     }
@@ -76,7 +70,8 @@ static void check_rounds(const Pairing *pairing, Remarks *remarks)
         remarks_warn(remarks, "%u %s discarded: %s.", discarded,
                      discarded == 1 ? "round was" : "rounds were",
                      (const char *)pairing->discards->pdata[discarded - 1]);
-    if (pairing->count < FEW_ROUNDS && (pairing->count > 0 || discarded == 0))
+    guint few = pairing->basis == BASIS_COUNTS ? LEAST_COUNTED_ROUNDS : FEW_ROUNDS;
+    if (pairing->count < few && (pairing->count > 0 || discarded == 0))
         remarks_warn(remarks, "With %u %s, little can be told. Add more with tpsdiff resume.",
                      pairing->count, pairing->count == 1 ? "round" : "rounds");
     if (pairing->family > 1)
@@ -303,7 +298,7 @@ static void check_answer(const Pairing *pairing, const Comparison *comparison, R
 void quality_find(const Pairing *pairing, Comparison *comparison, Remarks *remarks)
 {
     comparison->quality = (DataQuality){
-        .samples = count_samples(pairing),
+        .samples = pairing->basis == BASIS_COUNTS ? 0 : count_samples(pairing),
         .lost_samples = count_of(pairing, TOTAL_LOST_SAMPLES),
         .failed_transactions = count_of(pairing, TOTAL_FAILED),
         .retried_transactions = count_of(pairing, TOTAL_RETRIED),
@@ -320,9 +315,12 @@ void quality_find(const Pairing *pairing, Comparison *comparison, Remarks *remar
     check_rounds(pairing, remarks);
     if (pairing->count == 0)
         return;
-    check_machine(pairing, remarks);
+    if (pairing->basis != BASIS_COUNTS)
+        check_machine(pairing, remarks);
     check_transactions(pairing, remarks);
     check_warnings(pairing, remarks);
+    if (pairing->basis == BASIS_COUNTS)
+        return;
     check_driver(pairing, remarks);
     if (step_at(&pairing->cells[BASE]->workload, pairing->steps[BASE])) {
         check_step(pairing, remarks);

@@ -23,6 +23,8 @@ const Quantity *verdict_speed(const Pairing *pairing)
 
 const Quantity *verdict_quantity(const Pairing *pairing)
 {
+    if (pairing->basis == BASIS_COUNTS)
+        return QUANTITY_INSTRUCTIONS;
     const char *named = pairing->spec->metric;
     /* At a fixed rate, tps would be the same however slow the server was. */
     if (!named ||
@@ -85,7 +87,8 @@ static void list_runs(const Pairing *pairing, const Quantity *metric, GArray *pa
 void verdict_find(const Pairing *pairing, Comparison *comparison)
 {
     QuantityResult metric = comparison->metric = verdict_metric(pairing);
-    comparison->margin_pct = pairing->spec->margin_pct;
+    bool is_beside_time = pairing->basis == BASIS_COUNTS && pairing->spec->counting != COUNT_ONLY;
+    comparison->margin_pct = is_beside_time ? COUNTED_MARGIN_PCT : pairing->spec->margin_pct;
     comparison->verdict =
         verdict_with_drift(&comparison->drift, &comparison->metric, comparison->margin_pct);
     if (!pairing->unpaired)

@@ -170,7 +170,9 @@ static const char *describe_catching(Arena *arena, const Pairing *pairing)
     double samples[SIDES] = {0};
     double exposures[SIDES];
     for (Side side = BASE; side < SIDES; side++) {
-        exposures[side] = pairing_sum(pairing, side, TOTAL_SAMPLED_TRANSACTIONS);
+        exposures[side] = pairing_sum(pairing, side,
+                                      pairing->basis == BASIS_COUNTS ? TOTAL_TRANSACTIONS
+                                                                     : TOTAL_SAMPLED_TRANSACTIONS);
         for (guint i = 0; i < pairing->count; i++)
             samples[side] += samples_of_catching(pairing->rounds[i].spans[side]);
     }

@@ -1,6 +1,7 @@
 #include "analyzer/profile/attribution.h"
 
 #include "analyzer/profile/stages.h"
+#include "analyzer/stats/estimator.h"
 #include "model/observed/names.h"
 #include "model/observed/waits.h"
 
@@ -13,8 +14,8 @@ static const Breakdown *charge_functions(const Breakdown *functions, const CostP
                                          ChargeRule *rule, GPtrArray *rows)
 {
     Breakdown *breakdown = breakdown_by_function(functions->arena, profile, rule);
-    breakdown_finish(breakdown, rows);
     labels_copy(functions, breakdown);
+    breakdown_finish(breakdown, rows);
     return breakdown;
 }
 
@@ -64,6 +65,8 @@ static void find_in_stacks(Arena *arena, const CostProfile *on_cpu, const CostPr
     Breakdown *functions = breakdown_by_function(arena, on_cpu, charge_to_self);
     breakdown_include(functions, on_cpu);
     breakdown_include(functions, blocked);
+    if (!on_cpu->pairing->self_only)
+        source_find_patch(functions, blocked, &comparison->evidence);
     breakdown_finish(functions, found->functions);
     labels_find(functions, blocked);
     CostRow *const *kernel_rows = kernel_find(functions, found->kernel);
@@ -74,8 +77,11 @@ static void find_in_stacks(Arena *arena, const CostProfile *on_cpu, const CostPr
         return;
     }
     breakdown_set_totals(functions);
-    source_find_patch(functions, blocked, &comparison->evidence);
     source_find_listings(functions);
+    if (on_cpu->pairing->basis == BASIS_COUNTS) {
+        calls_find(functions);
+        source_find_changed_lines(functions);
+    }
 
     const Breakdown *callers =
         charge_functions(functions, on_cpu, charge_to_postgres, found->callers);
@@ -182,7 +188,10 @@ void attribution_find(Arena *arena, const Pairing *pairing, const TpsSensitivity
         pairing->unpaired && machine_speed_normalize(on_cpu, remarks);
 
     double latency_us = 1e3 * pairing_mean(pairing, BASE, QUANTITY_LATENCY);
-    on_cpu->least_change = LEAST_SHARE * base_cpu_cost(on_cpu, comparison);
+    on_cpu->least_change =
+        pairing->basis == BASIS_COUNTS
+            ? fmax(COUNT_RESOLUTION * comparison->metric.change.base, LEAST_INSTRUCTIONS)
+            : LEAST_SHARE * base_cpu_cost(on_cpu, comparison);
     /* A recording does not know the latency. */
     blocked->least_change =
         pairing->unpaired && isnan(latency_us) ? on_cpu->least_change : LEAST_SHARE * latency_us;

@@ -90,6 +90,9 @@ static double pct_of_side(const Breakdown *breakdown, double cost, Side side)
 
 void breakdown_finish(Breakdown *breakdown, GPtrArray *rows)
 {
+    foreach_ptr (const CostRow, row, breakdown->members)
+        if (row->patched)
+            cost_family_suspect(breakdown->family, foreach_index(row));
     cost_family_test(breakdown->family);
     foreach_ptr (CostRow, row, breakdown->members) {
         cost_family_describe(breakdown->family, foreach_index(row), row);

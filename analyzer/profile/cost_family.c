@@ -1,8 +1,11 @@
 #include "analyzer/profile/cost_family.h"
 
+#include "analyzer/stats/estimator.h"
+
 #include <math.h>
 
-#define LEAST_SAMPLES 30 /* on both sides together, for a test */
+#define LEAST_SAMPLES 30              /* on both sides together, for a test */
+#define LEAST_CHANGE_IF_SUSPECTED 0.5 /* of that of the others */
 #define NORMAL_QUANTILE 1.959964
 
 /* For the dispersion of unpaired runs. The two spreads are relative standard deviations. */
@@ -21,6 +24,7 @@ typedef struct {
 /* Running sums, not each round's cost, since a tree can have 100,000 members. */
 typedef struct {
     guint round;
+    bool suspected;
     bool significant;
     double total[SIDES];
     gint64 samples[SIDES];
@@ -61,6 +65,12 @@ CostFamily *cost_family_new(Arena *arena, const CostProfile *profile, guint memb
 guint cost_family_grow(CostFamily *family)
 {
     return g_array_set_size(family->members, family->members->len + 1)->len - 1;
+}
+
+void cost_family_suspect(CostFamily *family, guint member)
+{
+    if (family->pairing && family->pairing->basis == BASIS_TIME)
+        g_array_index(family->members, FamilyMember, member).suspected = true;
 }
 
 static void add_to_round(RoundSums *sums, bool is_new_round, double value)
@@ -146,8 +156,20 @@ static double p_value_of(double change, double variance, double known_variance, 
 
 /* Paired rounds: one difference for each round. */
 
+/* Counted costs are no samples. Their floor is a part of the least change, and of themselves. */
+static double resolution_variance(const CostFamily *family, const FamilyMember *member)
+{
+    guint rounds = family->pairing->count;
+    double cost = fmax(member->total[BASE], member->total[NEW]) / rounds;
+    return pow(fmax(family->profile->least_change / LEAST_RESOLUTIONS, COUNT_RESOLUTION * cost),
+               2) /
+           rounds;
+}
+
 static double paired_counting_variance(const CostFamily *family, const FamilyMember *member)
 {
+    if (family->pairing->basis == BASIS_COUNTS)
+        return resolution_variance(family, member);
     double counted = member->counting_variance[BASE] + member->counting_variance[NEW];
     return fmax(counted / pow(family->pairing->count, 2), null_variance(family, member));
 }
@@ -290,11 +312,30 @@ static Mean change_of(const CostFamily *family, const FamilyMember *member)
 }
 
 /* The choice ignores the side, so it does not bias the tests. */
-static bool is_testable(const FamilyMember *member)
+static bool is_testable(const CostFamily *family, const FamilyMember *member)
 {
     gint64 samples = member->samples[BASE] + member->samples[NEW];
-    return samples >= LEAST_SAMPLES ||
-           (samples == 0 && member->total[BASE] + member->total[NEW] > 0);
+    return samples >= LEAST_SAMPLES || ((samples == 0 || family->pairing->basis == BASIS_COUNTS) &&
+                                        member->total[BASE] + member->total[NEW] > 0);
+}
+
+static void test_members(const CostFamily *family, bool suspects_alone)
+{
+    g_autoptr(GPtrArray) tested = g_ptr_array_new();
+    g_autoptr(GArray) p_values = g_array_new(FALSE, FALSE, sizeof(double));
+    foreach_item (FamilyMember, member, family->members) {
+        if (!is_testable(family, member) || (suspects_alone && !member->suspected))
+            continue;
+        double p = (family->pairing->unpaired ? unpaired_p_value : paired_p_value)(family, member);
+        g_ptr_array_add(tested, member);
+        g_array_append_val(p_values, p);
+    }
+    double threshold = discovery_threshold(p_values);
+    double least = family->profile->least_change * (suspects_alone ? LEAST_CHANGE_IF_SUSPECTED : 1);
+    foreach_ptr (FamilyMember, member, tested)
+        member->significant |=
+            g_array_index(p_values, double, foreach_index(member)) <= threshold &&
+            fabs(change_of(family, member).value) >= least;
 }
 
 void cost_family_test(CostFamily *family)
@@ -304,24 +345,10 @@ void cost_family_test(CostFamily *family)
     learn_exposures(family);
     if (pairing_lacks_repeats(family->pairing))
         return;
-    bool unpaired = family->pairing->unpaired;
-    if (unpaired)
+    if (family->pairing->unpaired)
         learn_dispersion(family);
-
-    g_autoptr(GPtrArray) tested = g_ptr_array_new();
-    g_autoptr(GArray) p_values = g_array_new(FALSE, FALSE, sizeof(double));
-    foreach_item (FamilyMember, member, family->members) {
-        if (!is_testable(member))
-            continue;
-        double p = (unpaired ? unpaired_p_value : paired_p_value)(family, member);
-        g_ptr_array_add(tested, member);
-        g_array_append_val(p_values, p);
-    }
-    double threshold = discovery_threshold(p_values);
-    foreach_ptr (FamilyMember, member, tested)
-        member->significant =
-            g_array_index(p_values, double, foreach_index(member)) <= threshold &&
-            fabs(change_of(family, member).value) >= family->profile->least_change;
+    test_members(family, false);
+    test_members(family, true);
 }
 
 /* The score interval for a proportion (Wilson, 1927), in percent. */

@@ -25,6 +25,12 @@ guint cost_family_grow(CostFamily *family);
 /* A member's costs must come in the order of their rounds. */
 void cost_family_add(CostFamily *family, guint member, const StackCost *cost);
 
+/*
+ * Marks a member that was expected to change before any cost was seen. Such members are few, and
+ * are also tested as a family of their own, which takes less to be a finding.
+ */
+void cost_family_suspect(CostFamily *family, guint member);
+
 /* Call it once, after the last cost. Until then no member is significant. */
 void cost_family_test(CostFamily *family);
 

@@ -81,6 +81,8 @@ static CpuScale scale_of(const Pairing *pairing, guint round, Side side, Process
     bool imported = pairing->unpaired && !dict_get(facts, FACT_SAMPLING);
     if (pairing->basis == BASIS_TIME && !imported)
         return scale_to_scheduler(span, facts, kind);
+    if (pairing->basis == BASIS_COUNTS)
+        return (CpuScale){1 / span_value(span, TOTAL_TRANSACTIONS), 0, 0};
     if (pairing->basis != BASIS_SHARES) {
         double each = (pairing->basis == BASIS_TIME ? 1e-3 : 1) /
                       span_value(span, TOTAL_SAMPLED_TRANSACTIONS);
@@ -107,7 +109,8 @@ static void add_class(CostProfile *profile, guint round, Side side, ProcessClass
         return;
     foreach_ptr (const Profile, samples, span->profiles) {
         ProcessClass kind = class_of(samples->role, span);
-        if (!is_blocked(samples) && class_to_scale_by(kind, span) == scaled_by)
+        if (!is_blocked(samples) && !g_str_equal(samples->role, ROLE_CALLS) &&
+            class_to_scale_by(kind, span) == scaled_by)
             cost_profile_add_stacks(
                 profile, samples,
                 (SampleScale){round, side, scale.user, scale.kernel, tps_points[kind]});

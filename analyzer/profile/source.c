@@ -1,6 +1,10 @@
 /* Ties costs to source code: what the patch touches, and what each line costs. */
 #include "analyzer/profile/stages.h"
 
+#include <math.h>
+
+#define LEAST_OF_A_LINE 0.49 /* of its function's change */
+
 /* A function that the patch changes. */
 typedef struct {
     gint64 samples;
@@ -130,6 +134,46 @@ static void charge_line(const Breakdown *functions, const StackCost *cost)
     gint64 line = stack ? (gint64)stack_physical(stack)->frame->line - listing->first_line : -1;
     if (line >= 0 && line < listing->line_us->len)
         g_array_index(listing->line_us, double, line) += stack_cost_mean(functions->profile, cost);
+}
+
+/* Lines move between builds, so they are matched by their text. Returns the lines. */
+static GStrv add_line_costs(Arena *arena, const SourceListing *listing, double sign,
+                            GHashTable *changes)
+{
+    GStrv lines = arena_keep(arena, g_strsplit(listing ? listing->text : "", "\n", -1),
+                             (GDestroyNotify)g_strfreev);
+    for (guint i = 0; listing && lines[i] && i < listing->line_us->len; i++)
+        sums_add(changes, g_strstrip(lines[i]), sign * g_array_index(listing->line_us, double, i));
+    return lines;
+}
+
+static const SourceLine *find_changed_line(Arena *arena, const CostRow *row)
+{
+    bool fell = row->delta_us.value < 0;
+    const SourceListing *costlier = fell ? row->base_source : row->new_source;
+    g_autoptr(Arena) scratch = arena_new();
+    GHashTable *changes = arena_table(scratch, g_str_hash, g_str_equal, g_free);
+    add_line_costs(scratch, fell ? row->new_source : row->base_source, -1, changes);
+    GStrv lines = add_line_costs(scratch, costlier, 1, changes);
+    SourceLine *found = NULL;
+    double most = LEAST_OF_A_LINE * fabs(row->delta_us.value);
+    for (guint i = 0; lines[i] && i < costlier->line_us->len; i++) {
+        double change = fmin(*(const double *)g_hash_table_lookup(changes, lines[i]),
+                             g_array_index(costlier->line_us, double, i));
+        if (change <= most)
+            continue;
+        most = change;
+        found = found ? found : arena_make(arena, SourceLine);
+        *found = (SourceLine){costlier->first_line + (int)i, arena_string(arena, lines[i]), fell};
+    }
+    return found;
+}
+
+void source_find_changed_lines(const Breakdown *functions)
+{
+    foreach_ptr (CostRow, row, functions->rows)
+        if (row->significant)
+            row->changed_line = find_changed_line(functions->arena, row);
 }
 
 void source_find_listings(const Breakdown *functions)

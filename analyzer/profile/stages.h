@@ -21,6 +21,9 @@ void labels_find(const Breakdown *functions, const CostProfile *blocked);
 /* Copies all that is known of a function, other than its own cost, to another breakdown's row. */
 void labels_copy(const Breakdown *functions, const Breakdown *other);
 
+/* Sets how often each function was called. Only counted rounds tell. */
+void calls_find(const Breakdown *functions);
+
 /* Makes the zeros of functions that a listing left out unknown, and widens their intervals. */
 void cutoff_apply(const Breakdown *functions);
 
@@ -35,6 +38,9 @@ void source_find_patch(const Breakdown *functions, const CostProfile *blocked, E
 
 /* Gives each function whose source was saved a listing, with the cost of each line. */
 void source_find_listings(const Breakdown *functions);
+
+/* Gives each finding the line that holds most of its change. Only counts are sharp enough. */
+void source_find_changed_lines(const Breakdown *functions);
 
 /*
  * Returns a list of Move. It sets `move` in the rows of `breakdown` that are concerned, and

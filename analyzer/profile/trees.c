@@ -3,9 +3,11 @@
 
 /*
  * Bottom up, each stack makes as many nodes as it is deep, and one imported file can have millions
- * of stacks. So a single run's nodes below this share, which are never drawn, get no children.
+ * of stacks. So nodes below this share, which are too narrow to draw, get no children: in a single
+ * run always, and in a comparison once the tree is large.
  */
 #define LEAST_INVERTED_PCT 0.005
+#define LARGE_TREE_NODES 200000
 
 /* A path that is being copied, from the function that ran outwards, into the bottom-up tree. */
 typedef struct {
@@ -39,6 +41,9 @@ static void invert(const CostProfile *profile, ContextTree *inverted, const Call
 {
     g_autoptr(GArray) paths = list_paths(profile);
     g_autoptr(GArray) weights = g_array_new(FALSE, TRUE, sizeof(double));
+    double whole = 0;
+    foreach_item (const InvertedPath, path, paths)
+        whole += path->weight;
     while (paths->len > 0) {
         foreach_item (InvertedPath, path, paths) {
             const CallContext *end =
@@ -48,11 +53,14 @@ static void invert(const CostProfile *profile, ContextTree *inverted, const Call
             ends[path->start] = end;
             path->next = path->next->caller;
         }
+        bool keeps_all =
+            profile->pairing && inverted->contexts->len + paths->len < LARGE_TREE_NODES;
         guint kept = 0;
         foreach_item (const InvertedPath, path, paths) {
             double weight = g_array_index(weights, double, ends[path->start]->index);
             if (path->next &&
-                (profile->pairing || 100 * weight / profile->whole >= LEAST_INVERTED_PCT))
+                (keeps_all ||
+                 100 * weight / (profile->pairing ? whole : profile->whole) >= LEAST_INVERTED_PCT))
                 g_array_index(paths, InvertedPath, kept++) = *path;
         }
         g_array_set_size(paths, kept);
@@ -81,7 +89,7 @@ static CallNode node_for(const CostRow *function, CostEstimate estimate)
 }
 
 /* `ends` has, for each of the profile's contexts, the context of `tree` that gets its costs. */
-static const CallNode *describe(const CostProfile *profile, const Breakdown *functions,
+static CallNode *estimate_nodes(const CostProfile *profile, const Breakdown *functions,
                                 const ContextTree *tree, const CallContext *const *ends)
 {
     guint count = tree->contexts->len + 1;
@@ -96,16 +104,24 @@ static const CallNode *describe(const CostProfile *profile, const Breakdown *fun
 
     CallNode *nodes = arena_make_n(functions->arena, CallNode, count);
     nodes[0] = node_for(NULL, cost_family_estimate(family, 0));
+    foreach_ptr (const CallContext, context, tree->contexts)
+        nodes[node_of(context)] = node_for(breakdown_row(functions, context->function),
+                                           cost_family_estimate(family, node_of(context)));
+    return nodes;
+}
+
+/* The lists of children are as large as the family of sums, so they are made once that is gone. */
+static const CallNode *describe(const CostProfile *profile, const Breakdown *functions,
+                                const ContextTree *tree, const CallContext *const *ends)
+{
+    CallNode *nodes = estimate_nodes(profile, functions, tree, ends);
     foreach_ptr (const CallContext, context, tree->contexts) {
-        guint node = node_of(context);
-        nodes[node] = node_for(breakdown_row(functions, context->function),
-                               cost_family_estimate(family, node));
         CallNode *parent = &nodes[node_of(context->caller)];
         if (!parent->children)
             parent->children = arena_list(functions->arena);
-        g_ptr_array_add(parent->children, &nodes[node]);
+        g_ptr_array_add(parent->children, &nodes[node_of(context)]);
     }
-    for (guint i = 0; i < count; i++)
+    for (guint i = 0; i <= tree->contexts->len; i++)
         if (nodes[i].children)
             g_ptr_array_sort(nodes[i].children, nodes_by_name);
     return nodes;

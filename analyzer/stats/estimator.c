@@ -1,5 +1,7 @@
 #include "analyzer/stats/estimator.h"
 
+#include "analyzer/stats/stalls.h"
+
 #include <math.h>
 
 static RoundValues *values_with_room(guint count)
@@ -37,6 +39,17 @@ static double floor_of_pairing(const Pairing *pairing)
     return variance_floor(rounds, terms, SIDES);
 }
 
+/* Each side gets the mean of the two sides' stalls, so the levels stay what they were. */
+static void even_out_stalls(const Pairing *pairing, RoundValues *figures)
+{
+    g_autofree double *stalls = stalls_by_round(pairing);
+    for (guint i = 0; i < pairing->count; i++) {
+        double half = (figures->quantity->higher_is_better ? stalls[i] : -stalls[i]) / 2;
+        figures->rounds[i][NEW] += half;
+        figures->rounds[i][BASE] -= half;
+    }
+}
+
 RoundValues *round_values_of(const Pairing *pairing, const Quantity *quantity)
 {
     RoundValues *figures = round_values_new(pairing);
@@ -49,9 +62,14 @@ RoundValues *round_values_of(const Pairing *pairing, const Quantity *quantity)
     if (quantity->family == FAMILY_SPEED) {
         figures->family = pairing->family;
         figures->least_variance = pairing->unpaired ? 0 : floor_of_pairing(pairing);
+        even_out_stalls(pairing, figures);
     }
     if (quantity->is_metric)
         figures->family = pairing->family;
+    if (quantity == QUANTITY_INSTRUCTIONS && pairing->basis == BASIS_COUNTS)
+        figures->least_variance = pow(COUNT_RESOLUTION, 2);
+    if (quantity->family == FAMILY_COUNTED)
+        figures->least_variance = pow(LEAST_INSTRUCTIONS / LEAST_RESOLUTIONS, 2);
     return figures;
 }
 
@@ -72,6 +90,8 @@ RoundValues *round_values_of_terms(const GPtrArray *rounds, const Quantity *quan
     if (quantity->family == FAMILY_SPEED)
         figures->least_variance =
             variance_floor(rounds, (const WeightedCell *)terms->data, terms->len);
+    if (quantity == QUANTITY_INSTRUCTIONS)
+        figures->least_variance = pow(COUNT_RESOLUTION, 2);
     return figures;
 }
 

@@ -9,6 +9,15 @@
 #include "analyzer/stats/variance_floor.h"
 #include "model/findings/findings.h"
 
+/*
+ * Counts often repeat exactly, which must not give an interval of no width. One round's is taken
+ * to be uncertain by at least this share of itself.
+ */
+#define COUNT_RESOLUTION 1e-5
+/* A function's count is also uncertain by one part in so many of the least change that counts. */
+#define LEAST_RESOLUTIONS 20
+#define LEAST_INSTRUCTIONS 0.9 /* that change, in a transaction */
+
 /* One figure for each round and side. The caller frees it with g_free. */
 typedef struct {
     const Quantity *quantity; /* NULL if the caller filled it in */

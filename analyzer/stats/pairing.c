@@ -13,7 +13,9 @@ const Span *round_sound_span(const Round *round, const Cell *cell, int step)
         const Span *span = run->spans->pdata[i];
         if (span->step != step)
             continue;
-        bool ran = span_value(span, TOTAL_SECONDS) > 0 && span_value(span, TOTAL_TRANSACTIONS) > 0;
+        bool ran =
+            span_value(span, round_is_counted(round) ? TOTAL_INSTRUCTIONS : TOTAL_SECONDS) > 0 &&
+            span_value(span, TOTAL_TRANSACTIONS) > 0;
         return ran ? span : NULL;
     }
     return NULL;
@@ -32,7 +34,8 @@ Pairing *pairing_of_rounds(const Spec *spec, const Observations *observations,
                                                                                : INTERVAL_FIXED,
                          .family = family_of_comparisons(spec),
                          .rounds = g_new0(PairedRound, rounds->len + 1),
-                         .discards = g_ptr_array_new()};
+                         .discards = g_ptr_array_new(),
+                         .basis = spec->counting == COUNT_ONLY ? BASIS_COUNTS : BASIS_TIME};
     foreach_ptr (const Round, round, rounds) {
         PairedRound paired = {.round = round};
         for (Side side = BASE; side < SIDES; side++) {
@@ -100,6 +103,23 @@ Pairing *pairing_in_old_age(const Pairing *pairing)
             g_ptr_array_add(rounds, (void *)pairing->rounds[i].round);
     return pairing_of_rounds(pairing->spec, pairing->observations, rounds, pairing->cells,
                              (int[SIDES]){STEP_OLD_AGE, STEP_OLD_AGE});
+}
+
+Pairing *pairing_counted(const Pairing *timed)
+{
+    const Cell *const *cells = timed->cells;
+    g_autoptr(GPtrArray) rounds = g_ptr_array_new();
+    foreach_ptr (Round, round, timed->observations->rounds)
+        if (round_is_counted(round) && round_find_run(round, cells[BASE]->index) &&
+            round_find_run(round, cells[NEW]->index))
+            g_ptr_array_add(rounds, round);
+    Pairing *counted =
+        pairing_of_rounds(timed->spec, timed->observations, rounds, cells, timed->steps);
+    /* Their number never depends on the answer, and no verdict rests on them. */
+    counted->interval_kind = INTERVAL_FIXED;
+    counted->family = 1;
+    counted->basis = BASIS_COUNTS;
+    return counted;
 }
 
 void pairing_mark_unfinished(Pairing *pairing)

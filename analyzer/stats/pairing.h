@@ -18,8 +18,9 @@ typedef struct {
     const Round *origins[SIDES]; /* the rounds that unpaired runs came from: see pairing_round */
 } PairedRound;
 
-/* What a function's cost is: time or events per transaction, or its percentage of the profile. */
-typedef enum { BASIS_TIME, BASIS_EVENTS, BASIS_SHARES } CostBasis;
+/* What a function's cost is: time, sampled events or counted instructions per transaction, or its
+ * percentage of the profile. */
+typedef enum { BASIS_TIME, BASIS_EVENTS, BASIS_COUNTS, BASIS_SHARES } CostBasis;
 
 typedef struct {
     const Spec *spec;
@@ -67,6 +68,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pairing, pairing_free)
 
 /* The same cells in the old age of their long rounds. The caller frees it. */
 Pairing *pairing_in_old_age(const Pairing *pairing);
+
+/* The same cells in the rounds that counted them beside the timed ones. The caller frees it. */
+Pairing *pairing_counted(const Pairing *timed);
 
 /* Makes the intervals sequential, since the study may have been stopped for what it showed. */
 void pairing_mark_unfinished(Pairing *pairing);

@@ -119,7 +119,8 @@ const Round *round_index_read(RoundIndex *index)
 {
     while (index->position < index->observations->rounds->len) {
         const Round *round = index->observations->rounds->pdata[index->position++];
-        if (!index->wanted || index->wanted(round, index->context)) {
+        if (!round_is_for(round, PURPOSE_COUNT) &&
+            (!index->wanted || index->wanted(round, index->context))) {
             file_round(index, round);
             return round;
         }

@@ -2,6 +2,8 @@
  * A study's rounds, filed by cell and by pair of cells. Every study finds its rounds, their
  * Pairing and its failed cells here, so none has to go through all rounds for each cell or commit.
  *
+ * Rounds that count beside a study's timed ones are not filed: see pairing_counted.
+ *
  * An index and all that it returns belong to the arena that it was made in, except a Pairing, which
  * the caller frees. The rounds stay the observations', to which more may only be appended.
  */

@@ -67,8 +67,8 @@ const Subcommand compare_command = {
         "  tpsdiff compare HEAD~1 HEAD -b select-only --vary clients=1,8,64",
     .options =
         (const Option *const[]){side_options, cell_options, workload_options, matrix_options,
-                                limit_options, method_options, metric_options, verdict_options,
-                                gate_options, output_options, result_option, NULL},
+                                limit_options, method_options, count_options, metric_options,
+                                verdict_options, gate_options, output_options, result_option, NULL},
     .has_sides = true,
     .run = compare,
 };

@@ -153,6 +153,7 @@ static void check_disk(Arena *arena, Guardian *guardian)
 static const char *const needed[] = {"git",  "git",  "cc",   "gcc",   "make",  "make", "perl",
                                      "perl", "flex", "flex", "bison", "bison", NULL};
 static const char *const helpful[] = {"ccache", "ccache", "ld.lld", "lld", "meson", "meson", NULL};
+static const char *const counting[] = {"valgrind", "valgrind", NULL};
 
 static void check_tools(Arena *arena, const char *name, const char *const *tools,
                         CheckState if_missing, const char *consequence)
@@ -186,6 +187,7 @@ static bool doctor(const Arguments *arguments, GError **error)
     check_disk(arena, guardian);
     check_tools(arena, "build tools", needed, CHECK_PROBLEM, "no source can be built");
     check_tools(arena, "fast builds", helpful, CHECK_NOTE, "builds and rounds start slowly");
+    check_tools(arena, "counting", counting, CHECK_NOTE, "instructions and calls are not counted");
     return true;
 }
 

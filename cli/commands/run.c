@@ -78,10 +78,10 @@ const Subcommand run_command = {
                 "  tpsdiff run survey --base HEAD --patch v3-0001.patch\n"
                 "  tpsdiff run cflags --print >mine.yaml\n"
                 "  tpsdiff run mine.yaml --base REL_17_STABLE --dry-run",
-    .options =
-        (const Option *const[]){run_options, matrix_options, side_options, cell_options,
-                                workload_options, limit_options, method_options, metric_options,
-                                verdict_options, output_options, result_option, NULL},
+    .options = (const Option *const[]){run_options, matrix_options, side_options, cell_options,
+                                       workload_options, limit_options, method_options,
+                                       count_options, metric_options, verdict_options,
+                                       output_options, result_option, NULL},
     .has_sides = true,
     .run = run,
 };

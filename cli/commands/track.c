@@ -128,8 +128,9 @@ const Subcommand track_command = {
         "Examples:\n"
         "  tpsdiff track master~200..master --every 10 --bisect\n"
         "  tpsdiff track REL_17_BETA1..origin/master --daily -b tpcb-like -o nightly.tpsdiff",
-    .options = (const Option *const[]){track_options, cell_options, workload_options,
-                                       commit_limit_options, method_options, metric_options,
-                                       verdict_options, output_options, result_option, NULL},
+    .options =
+        (const Option *const[]){track_options, cell_options, workload_options, commit_limit_options,
+                                method_options, count_options, metric_options, verdict_options,
+                                output_options, result_option, NULL},
     .run = track,
 };

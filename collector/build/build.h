@@ -5,6 +5,8 @@
 #include "model/observed/observations.h"
 #include "model/spec.h"
 
+#include <sched.h>
+
 typedef struct {
     BuildRecord record;
     const char *bindir;
@@ -16,6 +18,10 @@ typedef struct {
     bool links_server;    /* the kit holds the server, and not only extensions */
     int major;            /* such as 15 */
     const char *tree; /* its patched source, in the cache's git store; NULL if it came prebuilt */
+
+    /* How one round's copy of this is started. */
+    const char *const *run_under; /* words to go before the server, such as valgrind's; or NULL */
+    guint32 address_seed;         /* as in Launch */
 } Install;
 
 /* Fails quickly if the source is unusable or a patch does not apply. Compiles nothing. */
@@ -51,11 +57,12 @@ char *install_contents(const Install *install);
  *
  * This makes an install in `directory`, which is the worker's and empty. All that the link kit
  * holds is linked there with random padding before each object file, and the rest leads to the
- * original. The install must have a `link_kit`. The linkers run until layout_await.
+ * original. The install must have a `link_kit`. The linkers run until layout_await, on `cpus`
+ * unless that is NULL.
  */
 typedef struct PaddedInstall PaddedInstall;
 PaddedInstall *layout_begin(const Cache *cache, const Install *install, guint32 seed,
-                            const char *directory, GError **error);
+                            const char *directory, const cpu_set_t *cpus, GError **error);
 const char *layout_server(const PaddedInstall *layout); /* the program to start */
 bool layout_await(const PaddedInstall *layout, GError **error);
 void layout_free(PaddedInstall *layout);

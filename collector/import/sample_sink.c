@@ -1,14 +1,18 @@
 #include "collector/import/sample_sink.h"
 
 #include "collector/import/bounds.h"
+#include "collector/process/proc.h"
 
 #include <string.h>
 
 #define MAX_TOTAL ((gint64)1 << 62)
+/* What a report takes at its peak for each distinct stack or caller's stack: see bench/diff. */
+#define BYTES_FOR_A_STACK 450
 
 ImportInput import_input_new(Stream *stream, Imported *imported, Symbols *symbols)
 {
-    return (ImportInput){stream, imported, symbols, .nodes = g_hash_table_new(NULL, NULL)};
+    return (ImportInput){stream, imported, symbols, .nodes = g_hash_table_new(NULL, NULL),
+                         .room_bytes = proc_room_bytes()};
 }
 
 void import_input_clear(ImportInput *input)
@@ -94,6 +98,17 @@ static const Stack *find_stack(ImportInput *input, const Frame *const *frames, g
     return hash_index_add(&input->stacks, key, stack);
 }
 
+/* Running out of memory would end us by a signal, so a file that will not fit is refused. */
+static bool check_room(ImportInput *input)
+{
+    guint stacks = symbols_stack_count(input->symbols);
+    return !((double)stacks * BYTES_FOR_A_STACK > input->room_bytes) ||
+           stream_fail(input->stream,
+                       "there are more distinct stacks than the %u that fit in the %.0f MB of "
+                       "memory that are free",
+                       stacks, input->room_bytes / 1e6);
+}
+
 bool sink_add_sample(ImportInput *input, const CommandProfile *target, const Frame *const *frames,
                      guint depth, SampledCost cost)
 {
@@ -116,7 +131,8 @@ bool sink_add_sample(ImportInput *input, const CommandProfile *target, const Fra
     profile_add(target->command, find_stack(input, frames, depth), cost);
     input->costs += g_hash_table_size(target->command->stacks) - before;
     return check_limit(input, MAX(input->costs, g_hash_table_size(input->nodes)), IMPORT_MAX_STACKS,
-                       "distinct stacks");
+                       "distinct stacks") &&
+           check_room(input);
 }
 
 WeightUnit weight_unit_of_perf_event(const char *event)

@@ -23,6 +23,7 @@ typedef struct {
     GHashTable *nodes; /* every Stack made, callers too, to count them */
     gint64 costs;      /* entries in the profiles' tables of stacks */
     gint64 name_bytes;
+    double room_bytes; /* of memory, for all files and their report */
 } ImportInput;
 
 ImportInput import_input_new(Stream *stream, Imported *imported, Symbols *symbols);

@@ -49,10 +49,16 @@ void probes_free(Probes *probes)
     g_free(probes);
 }
 
+static bool is_wanted(const ProbeTarget *target, const ProbeKind *kind)
+{
+    return target->choice == PROBES_ALL ||
+           (target->choice == PROBES_COUNTERS && kind == &counters_probe);
+}
+
 bool probes_begin(Probes *probes, bool before_clients, GError **error)
 {
     for (int i = 0; i < KINDS; i++)
-        if (kinds[i]->precedes_clients == before_clients &&
+        if (kinds[i]->precedes_clients == before_clients && is_wanted(&probes->target, kinds[i]) &&
             !kinds[i]->begin(&probes->each[i], error))
             return false;
     return true;

@@ -17,6 +17,9 @@ typedef enum {
     LOAD_DISTURBED, /* by a vacuum or a checkpoint, so the growth of memory says nothing */
 } LoadPurpose;
 
+/* Under valgrind, only the server's own counters mean anything, and they are slow to read. */
+typedef enum { PROBES_ALL, PROBES_COUNTERS, PROBES_NONE } ProbeChoice;
+
 /* What a server's probes observe, with what, and where they write. They borrow all of it. */
 typedef struct {
     pid_t postmaster;           /* 0 if the step stops the server */
@@ -42,6 +45,7 @@ typedef struct {
     CellRun *run;
     Span *span;
     LoadPurpose purpose;
+    ProbeChoice choice;
 } ProbeTarget;
 
 typedef struct {

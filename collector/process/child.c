@@ -57,7 +57,7 @@ static GVariant *spawn_arguments(const Child *child, const Launch *launch)
                                                launch->cpus ? sizeof *launch->cpus : 0, 1);
     return g_variant_new(SPAWN_TO_BUILD, launch->argv, environment,
                          launch->directory ? launch->directory : "/", cpus, !launch->as_invoker,
-                         child->stop_signal, launch->dumps_core);
+                         child->stop_signal, launch->dumps_core, launch->address_seed);
 }
 
 /* Returns the pid, or -errno. */

@@ -24,6 +24,7 @@ typedef struct {
     const cpu_set_t *cpus;
     int stop_signal; /* by default, SIGTERM */
     bool dumps_core; /* if the system puts cores in the working directory, which must be ours */
+    guint32 address_seed; /* unless 0, it decides the addresses that the kernel would draw */
     bool uninterruptible; /* it starts and is waited for even after Ctrl-C, as cleaning up must */
 } Launch;
 

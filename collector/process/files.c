@@ -5,6 +5,8 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
+#include <stdatomic.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -92,6 +94,37 @@ gint64 tree_bytes(const char *directory)
     return bytes;
 }
 
+/* Freeing a file can wait for the disk, as under the discard option, and a database has hundreds.
+ */
+enum { FILES_FOR_A_THREAD = 20, MOST_UNLINKING_THREADS = 16 };
+
+typedef struct {
+    int directory;
+    GPtrArray *names;
+    atomic_uint next;
+} Unlinking;
+
+static void *unlink_files(void *context)
+{
+    Unlinking *work = context;
+    for (guint i; (i = atomic_fetch_add(&work->next, 1)) < work->names->len;)
+        unlinkat(work->directory, work->names->pdata[i], 0);
+    return NULL;
+}
+
+/* Leaves directories, and all of a small one's files. */
+static void unlink_together(int directory, GPtrArray *names)
+{
+    Unlinking work = {directory, names, 0};
+    pthread_t threads[MOST_UNLINKING_THREADS];
+    guint count = 0;
+    while (count < MIN(names->len / FILES_FOR_A_THREAD, MOST_UNLINKING_THREADS) &&
+           pthread_create(&threads[count], NULL, unlink_files, &work) == 0)
+        count++;
+    while (count > 0)
+        pthread_join(threads[--count], NULL);
+}
+
 static bool remove_at(int parent, const char *name)
 {
     if (unlinkat(parent, name, 0) == 0 || errno == ENOENT)
@@ -101,9 +134,13 @@ static bool remove_at(int parent, const char *name)
     if (!directory)
         return false;
     fchmod(fd, 0700);
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (const struct dirent *entry; (entry = readdir(directory));)
         if (!g_str_equal(entry->d_name, ".") && !g_str_equal(entry->d_name, ".."))
-            remove_at(fd, entry->d_name);
+            g_ptr_array_add(names, g_strdup(entry->d_name));
+    unlink_together(fd, names);
+    foreach_ptr (const char, inner, names)
+        remove_at(fd, inner);
     closedir(directory);
     return unlinkat(parent, name, AT_REMOVEDIR) == 0;
 }

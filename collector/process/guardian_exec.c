@@ -8,12 +8,17 @@
 #include <grp.h>
 #include <sched.h>
 #include <signal.h>
+#include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define PRIVATE_MEMORY_AND_HEADERS "0x11"
+/* The kernel leaves the stack this much room at least. */
+#define LEAST_STACK_ROOM (128 << 20)
+#define MOST_PAGES_MOVED (1 << 16)
+#define MOST_STACK_MOVED 2048
 enum { GATE = STDERR_FILENO + 1 };
 
 static void reset_signals(void)
@@ -54,6 +59,23 @@ static void allow_cores(void)
         setrlimit(RLIMIT_CORE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
 }
 
+/*
+ * Without the kernel's randomization, libraries and shared memory lie just below the room for the
+ * stack, and the stack just below the environment. Where that is refused, the kernel draws as
+ * usual.
+ */
+static void choose_addresses(guint32 seed)
+{
+    struct rlimit stack;
+    rlim_t room = LEAST_STACK_ROOM + (rlim_t)(seed % MOST_PAGES_MOVED) * getpagesize();
+    if (getrlimit(RLIMIT_STACK, &stack) != 0 || stack.rlim_cur > room || stack.rlim_max < room ||
+        personality(personality(0xffffffff) | ADDR_NO_RANDOMIZE) < 0)
+        return;
+    setrlimit(RLIMIT_STACK, &(struct rlimit){room, stack.rlim_max});
+    g_autofree char *padding = g_strnfill(seed / MOST_PAGES_MOVED % MOST_STACK_MOVED, '-');
+    g_setenv("TPSDIFF_PADDING", padding, TRUE);
+}
+
 static bool become(const OsUser *worker)
 {
     return os_user_is_ours(worker) || (initgroups(worker->name, worker->gid) == 0 &&
@@ -75,14 +97,17 @@ void guardian_exec(const Message *spawn, const OsUser *worker, pid_t guardian)
     gboolean as_worker = FALSE;
     int stop_signal = 0;
     gboolean dumps_core = FALSE;
+    guint32 address_seed = 0;
     g_variant_get(spawn->arguments, SPAWN_TO_READ, &argv, &environ, &directory, &cpus, &as_worker,
-                  &stop_signal, &dumps_core);
+                  &stop_signal, &dumps_core, &address_seed);
 
     setpgid(0, 0);
     umask(022);
     reset_signals();
     if (dumps_core)
         allow_cores();
+    if (address_seed != 0)
+        choose_addresses(address_seed);
     if (!take_descriptors(spawn->fds))
         _exit(127);
 

@@ -65,7 +65,7 @@ static int spawn(GuardianState *state, Message *message)
     LiveChild *child = g_new(LiveChild, 1);
     child->status_fd = message->fds[--message->fd_count];
     g_variant_get(message->arguments, SPAWN_TYPE, NULL, NULL, NULL, NULL, NULL, &child->stop_signal,
-                  NULL);
+                  NULL, NULL);
     g_hash_table_insert(state->children, GINT_TO_POINTER(pid), child);
     return pid;
 }

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum { STAT_STATE = 3, STAT_PARENT = 4, STAT_REAPED_USER = 16, STAT_REAPED_SYSTEM = 17 };
@@ -58,6 +59,13 @@ static void find_children_among_all(pid_t parent, GArray *children)
     }
 }
 
+char proc_state(pid_t pid)
+{
+    g_autofree char *stat = proc_read("/proc/%d/stat", pid);
+    const char *after_name = stat ? strrchr(stat, ')') : NULL;
+    return after_name && after_name[1] ? after_name[2] : '\0';
+}
+
 GArray *proc_children(pid_t parent)
 {
     GArray *children = g_array_new(FALSE, FALSE, sizeof(pid_t));
@@ -83,6 +91,20 @@ double proc_reaped_seconds(pid_t pid)
 double proc_machine_bytes(void)
 {
     return (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+}
+
+double proc_room_bytes(void)
+{
+    g_autofree char *machine = proc_read("/proc/meminfo");
+    double room = 1024 * (proc_number(machine, "MemAvailable") + proc_number(machine, "SwapFree")) +
+                  proc_private_bytes(getpid());
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) == 0)
+        room = fmin(room, (double)limit.rlim_cur);
+    g_autofree char *group = proc_read("/proc/self/cgroup");
+    const char *path = group ? strstr(group, "0::") : NULL;
+    g_autofree char *most = path ? proc_read("/sys/fs/cgroup%s/memory.max", path + 3) : NULL;
+    return most && g_ascii_isdigit(*most) ? fmin(room, g_ascii_strtod(most, NULL)) : room;
 }
 
 double proc_private_bytes(pid_t pid)

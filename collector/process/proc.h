@@ -15,6 +15,9 @@ double proc_number(const char *text, const char *name); /* or NAN */
 /* A numeric field of /proc/PID/stat, counted from 1 as in proc(5); NAN if there is none. */
 double proc_stat_field(const char *stat, int number);
 
+/* Its state, such as R or S, as in proc(5); 0 if it is gone. */
+char proc_state(pid_t pid);
+
 /* The pid_t of each child of a process that has one thread. */
 GArray *proc_children(pid_t parent);
 
@@ -23,6 +26,9 @@ double proc_reaped_seconds(pid_t pid);
 
 /* All the machine's physical memory. */
 double proc_machine_bytes(void);
+
+/* The most that this process could hold: by its limits, its control group's, and what is free. */
+double proc_room_bytes(void);
 
 /* Resident memory that is neither shared nor a file's: now, and at its peak. 0 if it is gone. */
 double proc_private_bytes(pid_t pid);

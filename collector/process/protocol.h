@@ -11,11 +11,12 @@ typedef enum {
     REQUEST_REMOVE_DIRECTORY, /* ay: path */
 } GuardianRequest;
 
-/* argv, environment, directory, CPU mask, whether to become the worker, stop signal, dumps_core */
-#define SPAWN_TYPE "(aayaayayaybib)"
+/* argv, environment, directory, CPU mask, whether to become the worker, stop signal, dumps_core,
+ * address_seed */
+#define SPAWN_TYPE "(aayaayayaybibu)"
 /* The same type, as g_variant_new and g_variant_get are told to convert it. */
-#define SPAWN_TO_BUILD "(^aay^aay^ay@aybib)"
-#define SPAWN_TO_READ "(^aay^aay^&ay@aybib)"
+#define SPAWN_TO_BUILD "(^aay^aay^ay@aybibu)"
+#define SPAWN_TO_READ "(^aay^aay^&ay@aybibu)"
 
 enum {
     SPAWN_INPUT,

@@ -8,12 +8,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/*
- * The share of CPU time that sampling may take. It slows both sides alike. With much less, a minute
- * has too few samples for small functions.
- */
-#define OVERHEAD 0.06
-
 enum {
     LOWEST_FREQUENCY = 503,
     HIGHEST_FREQUENCY = 8000,
@@ -49,7 +43,7 @@ static bool is_prime(int number)
 int sample_rate_for_cost(double sample_cost_ns, int kernel_limit, int cpu_count)
 {
     /* The kernel enforces its limit tick by tick, so keep well clear of it. */
-    double wanted = MIN(OVERHEAD * 1e9 / MAX(sample_cost_ns, 1), kernel_limit / 2.0);
+    double wanted = MIN(SAMPLING_OVERHEAD * 1e9 / MAX(sample_cost_ns, 1), kernel_limit / 2.0);
     int frequency = (int)CLAMP(wanted, LOWEST_FREQUENCY, HIGHEST_FREQUENCY);
     frequency = MIN(frequency, SAMPLES_FROM_ALL_CPUS / cpu_count);
     while (!is_prime(frequency))

@@ -4,6 +4,12 @@
 #include "collector/sampler/events/rings.h"
 
 /*
+ * The share of CPU time that sampling may take. It slows both sides alike. With much less, a minute
+ * has too few samples for small functions.
+ */
+#define SAMPLING_OVERHEAD 0.06
+
+/*
  * Fills `config` with the best kind of sampling that the kernel permits on these CPUs. It takes
  * some 30 ms of one of them. Fails, with the command that would fix it, if none is permitted.
  */

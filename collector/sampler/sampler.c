@@ -54,6 +54,17 @@ const SamplerTraits *sampler_traits(const Sampler *sampler)
     return &sampler->traits;
 }
 
+void sampler_limit_cost(Sampler *sampler, double share)
+{
+    SamplingConfig *config = &sampler->config;
+    int frequency =
+        sample_rate_for_cost(1e9 * share / config->frequency, G_MAXINT, CPU_COUNT(&config->cpus));
+    if (frequency >= config->frequency)
+        return;
+    config->period = config->period * config->frequency / frequency;
+    sampler->traits.frequency = config->frequency = frequency;
+}
+
 void sampler_describe(const Sampler *sampler, Dict *facts)
 {
     const SamplerTraits *traits = &sampler->traits;

@@ -34,6 +34,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sampler, sampler_free)
 
 const SamplerTraits *sampler_traits(const Sampler *sampler);
 
+/* Between recordings: lowers the rate if sampling was seen to take too large a `share` of tps. */
+void sampler_limit_cost(Sampler *sampler, double share);
+
 /* Adds the traits to a round's facts. */
 void sampler_describe(const Sampler *sampler, Dict *facts);
 

@@ -1,6 +1,7 @@
 #include "collector/server/maintenance.h"
 
 #include "collector/process/child.h"
+#include "collector/server/prewarm.h"
 #include "collector/server/sql.h"
 #include "collector/server/timeout.h"
 
@@ -33,27 +34,6 @@ static const char read_settings[] = "SELECT " SETTING("shared_buffers") ", " SET
 
 #define USERS_TABLES                                                                               \
     "pg_class WHERE relkind IN ('r', 'm', 't') AND relpersistence <> 't' AND oid >= 16384"
-#define PAGES "pg_relation_size(oid) / current_setting('block_size')::int"
-
-/* A sequential scan of a large table would leave it out of the buffers. Fetching by TID does not.
- */
-static const char write_prewarm[] =
-    "WITH tables AS (SELECT oid, " PAGES " AS pages FROM " USERS_TABLES
-    "  AND relam = (SELECT oid FROM pg_am WHERE amname = 'heap')"
-    "  AND pg_stat_get_blocks_fetched(oid) > pg_stat_get_blocks_hit(oid)),"
-    " placed AS (SELECT oid, least(pages, pages + " SETTING(
-        "shared_buffers") "::int8"
-                          "  - (SELECT coalesce(sum(relpages), 0) FROM pg_class JOIN pg_index ON "
-                          "indexrelid = oid"
-                          "     WHERE indrelid IN (SELECT oid FROM tables))"
-                          "  - sum(pages) OVER (ORDER BY pages, oid)) AS pages FROM tables)"
-                          " SELECT 'SET LOCAL track_counts = off; SET LOCAL enable_seqscan = off;"
-                          " SET LOCAL enable_tidscan = on;' || coalesce(string_agg(format("
-                          " 'SELECT sum((SELECT count(*) FROM ONLY %s WHERE ctid = ANY (ARRAY("
-                          "  SELECT (''('' || page || '',1)'')::tid FROM generate_series(first, "
-                          "least(first + 999, %2$s)) page"
-                          " )))) FROM generate_series(0, %2$s, 1000) first',"
-                          " oid::regclass, pages - 1), ';'), 'SELECT') FROM placed WHERE pages > 0";
 
 /*
  * For each table, how far it has come towards a vacuum for dead rows, a vacuum for inserted rows
@@ -146,10 +126,9 @@ const CycleSettings *maintenance_settings(const Maintenance *maintenance)
     return &maintenance->settings;
 }
 
-const char *maintenance_prewarm_sql(Maintenance *maintenance, GError **error)
+bool maintenance_prewarm(Maintenance *maintenance, GError **error)
 {
-    return arena_keep(maintenance->arena, sql_value(maintenance->connection, write_prewarm, error),
-                      g_free);
+    return prewarm_buffers(maintenance->connection, error);
 }
 
 bool maintenance_updated_pages(Maintenance *maintenance, double *pages, GError **error)

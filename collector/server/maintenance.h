@@ -25,8 +25,8 @@ const CycleSettings *maintenance_settings(const Maintenance *maintenance);
 
 /* The following read the server's statistics, so the clients must have reported theirs. */
 
-/* SQL that loads the tables which the load has been reading, as far as the buffers have room. */
-const char *maintenance_prewarm_sql(Maintenance *maintenance, GError **error);
+/* Loads the tables and indexes that the load has been reading, as far as the buffers have room. */
+bool maintenance_prewarm(Maintenance *maintenance, GError **error);
 
 /* The size of the tables that the load has updated. */
 bool maintenance_updated_pages(Maintenance *maintenance, double *pages, GError **error);

@@ -68,6 +68,8 @@ static const char *const *command_line(Server *server, const Install *install, c
     dict_set(settings, "restart_after_crash", "off");
 
     GPtrArray *words = arena_list(server->arena);
+    if (install->run_under)
+        list_add_all(words, install->run_under);
     list_add_all(words, ARGV(install->server, "-D", server->data_path));
     for (guint i = 0; i < settings->count; i++)
         list_add_all(words, ARGV("-c", arena_printf(server->arena, "%s=%s", settings->items[i].name,
@@ -124,6 +126,7 @@ Server *server_new(const Cache *cache, const Install *install, const char *data_
                  .output = server->log,
                  .errors = server->log,
                  .cpus = cpus ? arena_keep(arena, g_memdup2(cpus, sizeof *cpus), g_free) : NULL,
+                 .address_seed = install->address_seed,
                  .dumps_core = true,
                  .stop_signal = SIGQUIT};
     server->postmaster = child_start_held(server->guardian, &server->launch, error);

@@ -61,6 +61,7 @@ static bool start_script(BackgroundClients *clients, const WorkloadTarget *besid
         return false;
     WorkloadTarget target = *beside;
     target.workload = &script->workload;
+    target.lockstep = false;
     target.program = arena_keep(arena, program, (GDestroyNotify)program_free);
     target.seed = key_add_number((Key)beside->seed, index);
     DriverProcess *process = NULL;

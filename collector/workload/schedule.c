@@ -8,6 +8,7 @@
 #define TOLERATED_RISE 1.02
 #define STEEP_RISE 1.1
 #define BLOCKS_PER_UNSAMPLED 8
+#define BRIEF_ROUND_SECONDS 0.6 /* whose warm-up has the shortest windows */
 #define LEAD_TO_WARM_APART 2
 /* On each side, the warm-up waits no longer than this for the pacer to settle. */
 #define PACER_PATIENCE_SECONDS 4
@@ -42,8 +43,9 @@ typedef struct {
     GRand *random;
     guint *order;
     Warmup *warmups;
-    double seconds;    /* the mean over sides */
-    gint64 quota_left; /* of a fixed number of transactions */
+    double seconds;              /* the mean over sides */
+    gint64 quota_left;           /* of a fixed number of transactions */
+    double most_warming_seconds; /* for the rates to become steady */
 } BlockSequence;
 
 static double warmup_window_seconds(const Schedule *schedule)
@@ -163,14 +165,19 @@ static bool run_block(BlockSequence *blocks, Turn turn, GError **error)
         !run_pass(blocks, turn, error))
         return false;
     pacer_retune(schedule->pacer);
-    shuffle(blocks->random, blocks->order, schedule->sides);
+    /*
+     * A slice that follows one of its own side finds warm caches, and is some percent faster. In
+     * ABBA ABBA both sides get one such in every block, where a shuffle would deal them by chance.
+     */
+    if (schedule->sides > 2)
+        shuffle(blocks->random, blocks->order, schedule->sides);
     return true;
 }
 
 static bool is_warm(const BlockSequence *blocks)
 {
     const Schedule *schedule = blocks->schedule;
-    double most_seconds = MAX(schedule->seconds / 2, 0.3);
+    double most_seconds = blocks->most_warming_seconds;
     /* The bound is on the sides' mean time: a fast side in step with a slow one uses little. */
     for (guint i = 0; i < schedule->sides && blocks->seconds < most_seconds; i++) {
         const Warmup *warmup = &blocks->warmups[i];
@@ -190,10 +197,11 @@ static Slice following(SliceOutcome first_side, bool timed)
                    .timed = timed};
 }
 
-bool schedule_warm_up(const Schedule *schedule, bool *unsteady, GError **error)
+static bool warm_up(const Schedule *schedule, double most_seconds, bool *unsteady, GError **error)
 {
     g_autoptr(Arena) scratch = arena_new();
     BlockSequence blocks = blocks_begin(scratch, schedule);
+    blocks.most_warming_seconds = most_seconds;
     FirstSideWork *first_side = schedule->first_side;
     if (first_side && first_side->warm_up.begun > 0)
         return take(&blocks,
@@ -212,6 +220,20 @@ bool schedule_warm_up(const Schedule *schedule, bool *unsteady, GError **error)
     if (first_side)
         first_side->warm_up = blocks.warmups->total;
     return true;
+}
+
+bool schedule_warm_up(const Schedule *schedule, bool *unsteady, GError **error)
+{
+    return warm_up(schedule, MAX(schedule->seconds / 2, 0.3), unsteady, error);
+}
+
+bool schedule_find_slices(const Schedule *schedule, GError **error)
+{
+    Schedule brief = *schedule;
+    brief.seconds = MIN(schedule->seconds, BRIEF_ROUND_SECONDS);
+    g_autoptr(Arena) scratch = arena_new();
+    bool *unsteady = arena_make_n(scratch, bool, schedule->sides);
+    return warm_up(&brief, warmup_window_seconds(&brief), unsteady, error);
 }
 
 /* The first side's turn, or that of a side at a fixed rate. */

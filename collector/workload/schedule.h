@@ -48,6 +48,10 @@ typedef struct {
 
 /* Ends once the rates are steady and the pacer knows its edges. `unsteady` has one flag a side. */
 bool schedule_warm_up(const Schedule *schedule, bool *unsteady, GError **error);
+
+/* For servers that will settle afterwards: as short a warm-up as the pacer and --age allow. */
+bool schedule_find_slices(const Schedule *schedule, GError **error);
+
 bool schedule_measure(const Schedule *schedule, GError **error);
 
 /* Random, but every even round's order is reversed in the next. */

@@ -10,6 +10,11 @@ typedef struct {
     Server *server;
     Guardian *guardian;
     guint64 seed; /* the same for every server of a round */
+    /*
+     * Its work is to repeat exactly: one transaction at a time, on one thread, each statement sent
+     * once its backend sleeps, and random() seeded.
+     */
+    bool lockstep;
     GArray
         *backends; /* unless NULL, gets the backend's pid_t of each client that stays connected */
 

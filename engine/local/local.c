@@ -8,6 +8,7 @@
 #include "model/observed/names.h"
 #include "model/step.h"
 #include "model/study.h"
+#include "model/tracking.h"
 
 #define MOST_SUSPENDS_IN_A_ROW 10
 /* With new statistics in each round, it takes several plans a side to tell a change from chance. */
@@ -28,7 +29,8 @@ typedef struct {
     Arena *group_arena;
     GPtrArray *group;
     bool has_data;
-    SourceSaver *sources;
+    SourceSaver *timed_sources;
+    SourceSaver *counted_sources;
 
     /* These last while that group stays on the same CPUs. */
     Arena *testbed_arena;
@@ -62,7 +64,8 @@ static bool enter_group(LocalExecutor *local, const GPtrArray *group, GError **e
     local->group_arena = arena_new();
     local->group = arena_list(local->group_arena);
     g_ptr_array_extend(local->group, (GPtrArray *)group, NULL, NULL);
-    local->sources = source_saver_new(local->group_arena);
+    local->timed_sources = source_saver_new(local->group_arena);
+    local->counted_sources = source_saver_new(local->group_arena);
     return true;
 }
 
@@ -93,6 +96,11 @@ static bool enter_testbed(LocalExecutor *local, bool extra_cpus, GError **error)
     return true;
 }
 
+static bool is_to_be_counted(const Spec *spec, const RoundRequest *request)
+{
+    return spec->counting == COUNT_ONLY || g_strcmp0(request->purpose, PURPOSE_COUNT) == 0;
+}
+
 static RoundLength length_of(const Spec *spec, const RoundRequest *request)
 {
     RoundLength length = request->length;
@@ -100,22 +108,31 @@ static RoundLength length_of(const Spec *spec, const RoundRequest *request)
     return length;
 }
 
+static void describe_timing(const LocalExecutor *local, const RoundRequest *request,
+                            RoundMethod method, Dict *facts)
+{
+    dict_set(facts, FACT_MODE, mode_names[method.mode.mode]);
+    dict_set(facts, FACT_MODE_REASON, method.mode.reason);
+    RoundLength length = length_of(local->spec, request);
+    dict_printf(facts, FACT_ROUND_SECONDS, "%g", length.measured);
+    if (length.old_age > 0)
+        dict_printf(facts, FACT_OLD_AGE_SECONDS, "%g", length.old_age);
+    if (method.more_cpus)
+        dict_set(facts, FACT_PLACEMENT_REASON, method.more_cpus);
+    testbed_describe(local->testbed, facts);
+}
+
 static Round *begin_round(const LocalExecutor *local, const RoundRequest *request,
                           RoundMethod method)
 {
     Round *round = round_begun(request->number, local->machine);
-    dict_set(round->facts, FACT_MODE, mode_names[method.mode.mode]);
-    dict_set(round->facts, FACT_MODE_REASON, method.mode.reason);
-    RoundLength length = length_of(local->spec, request);
-    dict_printf(round->facts, FACT_ROUND_SECONDS, "%g", length.measured);
-    if (length.old_age > 0)
-        dict_printf(round->facts, FACT_OLD_AGE_SECONDS, "%g", length.old_age);
-    if (method.more_cpus)
-        dict_set(round->facts, FACT_PLACEMENT_REASON, method.more_cpus);
+    if (is_to_be_counted(local->spec, request))
+        dict_set(round->facts, FACT_MODE, MODE_COUNTED);
+    else
+        describe_timing(local, request, method, round->facts);
     DataRefresh refresh = datasets_refresh(local->preparation, local->group);
     if (refresh != REFRESH_NOTHING)
         dict_set(round->facts, FACT_REDRAWN, refresh == REFRESH_DATA ? "data" : "statistics");
-    testbed_describe(local->testbed, round->facts);
     foreach_ptr (const PreparedCell, prepared, local->testbed->cells) {
         CellRun *run = round_add_run(round, prepared->cell->index, &prepared->install->record);
         if (!step_at(&prepared->cell->workload, 0))
@@ -139,6 +156,14 @@ static bool measure(LocalExecutor *local, const RoundRequest *request, ModeChoic
                       .seed = key_add_number(~study, request->number),
                       .wants_plans = request->sound_so_far < rounds_inspected,
                       .on_trial = choice.on_trial};
+    /* Every study counts the same transactions, so that its counts repeat. */
+    if (round_is_counted(round)) {
+        plan.seed = key_add_number(0, request->sound_so_far);
+        /* A commit's level in a search or a history is no comparison, and needs only counts. */
+        bool is_level = (request->previous && request->sound_so_far == 0) ||
+                        g_strcmp0(request->purpose, PURPOSE_HISTORY) == 0;
+        plan.wants_plans &= local->spec->counting == COUNT_ONLY && !is_level;
+    }
     return runner_measure(local->testbed, &plan, suspended_seconds, error);
 }
 
@@ -219,7 +244,20 @@ static Round *measure_round(LocalExecutor *local, const RoundRequest *request, G
             charge_trial(round, trial);
     }
     if (round && !round->discarded)
-        source_saver_add_to(local->sources, local->testbed, round, !request->previous);
+        source_saver_add_to(local->timed_sources, local->testbed, round, !request->previous);
+    return round;
+}
+
+/* Counting that nobody asked for must not cost them the answer that they have. */
+static Round *count_round(LocalExecutor *local, const RoundRequest *request, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    RoundMethod method = {.mode.mode = MODE_SLICED};
+    Round *round = try_method(local, request, method, &failure);
+    if (round && !round->discarded)
+        source_saver_add_to(local->counted_sources, local->testbed, round, !request->previous);
+    if (failure && (!round || local->spec->counting != COUNT_TO_EXPLAIN))
+        g_propagate_error(error, g_steal_pointer(&failure));
     return round;
 }
 
@@ -233,7 +271,8 @@ static Round *run_round(Executor *executor, const RoundRequest *request, GError 
         return g_steal_pointer(&unmeasured);
     if (!provide_data(local, request, error))
         return round_discard(g_steal_pointer(&unmeasured), local->preparation->failed, *error);
-    Round *round = measure_round(local, request, error);
+    Round *round = (is_to_be_counted(local->spec, request) ? count_round
+                                                           : measure_round)(local, request, error);
     if (round)
         dict_set_all(round->facts, unmeasured->facts);
     return round;

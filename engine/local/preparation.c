@@ -1,6 +1,7 @@
 #include "engine/local/preparation.h"
 
 #include "collector/build/compile/build_log.h"
+#include "collector/counting/callgrind.h"
 #include "collector/server/settings.h"
 #include "collector/workload/background.h"
 #include "engine/local/method.h"
@@ -38,6 +39,8 @@ static bool check_builds(const Cache *cache, Arena *arena, const GPtrArray *grou
 static bool check_all(const Cache *cache, Arena *arena, const Spec *spec, PreparedCell *all,
                       GError **error)
 {
+    if (spec->counting >= COUNT_TOO && !spec->slurm && !callgrind_check(error))
+        return false;
     for (guint i = 0; i < spec->cells->len; i++) {
         all[i].cell = spec->cells->pdata[i];
         if (!parse_scripts(arena, &all[i], error) || !settings_check(all[i].cell->settings, error))

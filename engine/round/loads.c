@@ -106,7 +106,7 @@ static bool inspect(RoundSide *side, GError **error)
         return true;
     Span *span = side_main_span(side);
     double each = span_value(span, TOTAL_LATENCY) / span_value(span, TOTAL_TRANSACTIONS);
-    if (!side->wants_plans && !(each < QUICK_TRANSACTION_SECONDS))
+    if (!side->wants_plans && (side->is_counted || !(each < QUICK_TRANSACTION_SECONDS)))
         return true;
     InspectionOutcome *outcome = &side->inspected;
     if (!driver_handle_inspect(side->driver, inspection_limit(side->round), side->run->plans,

@@ -65,6 +65,8 @@ bool runner_measure(Testbed *testbed, const RoundPlan *plan, double *suspended_s
     MachineNoise noise = noise_monitor_stop(monitor);
     testbed_even_out_data(testbed);
     *suspended_seconds = noise.suspended_seconds;
+    if (done && noise.suspended_seconds == 0)
+        testbed_review_sampling(testbed, plan->round);
     if (done && noise.suspended_seconds == 0 && isfinite(noise.other_load))
         record_noise(plan->round, noise);
     return done;

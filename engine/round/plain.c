@@ -3,8 +3,6 @@
 
 #include "model/observed/names.h"
 
-#define SETTLED_WARM_UP_SECONDS 0.6
-
 static bool take_turn(void *context, Turn turn, SliceOutcome *outcome, GError **error)
 {
     Runner *runner = context;
@@ -60,17 +58,16 @@ bool plain_measure(Runner *runner, GError **error)
     Schedule schedule = schedule_of(runner);
     bool samples_faults =
         first->settles && runner->recording && recording_set_faults(runner->recording, true);
-    g_autofree bool *unsteady = g_new0(bool, plan->sides->len);
-    Schedule warm_up = schedule;
-    /* Settling follows, so the warm-up has only to find the length of slices. */
-    if (first->settles)
-        warm_up.seconds = MIN(schedule.seconds, SETTLED_WARM_UP_SECONDS);
-    if (!schedule_warm_up(&warm_up, unsteady, error))
+    bool *unsteady = arena_make_n(first->step_arena, bool, plan->sides->len);
+    if (!runner_each_side(runner, side_link_ahead, error) ||
+        !(first->settles ? schedule_find_slices(&schedule, error)
+                         : schedule_warm_up(&schedule, unsteady, error)))
         return false;
     runner->trial_failed = plan->on_trial && pacer_edges(plan->batch->pacer) == EDGES_MATTER;
     if (runner->trial_failed)
         return true;
-    if (first->settles && !settle(runner, samples_faults, error))
+    if ((first->settles && !settle(runner, samples_faults, error)) ||
+        !runner_each_side(runner, side_await_link_ahead, error))
         return false;
     if (first->target.workload->rate == 0)
         schedule.expected_tps = (double)first->age / first->busy_seconds;

@@ -190,6 +190,22 @@ void profiles_collect(const Recording *recording, const GPtrArray *sides)
     add_losses(recording, sides);
 }
 
+const char *profiles_role(const RoundSide *side, const SideServer *server, pid_t pid,
+                          GHashTable *stacks)
+{
+    g_autoptr(GArray) origins = g_array_new(FALSE, FALSE, sizeof(SampleOrigin));
+    g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) learned = g_hash_table_new(NULL, NULL);
+    SampleSorter sorter = {origins, known, learned};
+    SampleOrigin origin = {.side = side, .server = server};
+    g_array_append_val(origins, origin);
+    add_known_roles(&sorter, server);
+    g_autoptr(GArray) entries = costs_in_order(stacks);
+    foreach_item (const CostEntry, entry, entries)
+        learn_role(&sorter, 0, pid, entry->what, entry->cost);
+    return role_of(&sorter, &origin, pid);
+}
+
 typedef struct {
     GArray *origins;
     const GRegex *allocators;

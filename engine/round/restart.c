@@ -30,9 +30,9 @@ static void sample_sleep(void *context)
     sampler->looked_ns += since_ns;
     if (sampler->pid == 0)
         sampler->pid = server_find_process(side->target.server, sampler->title);
-    g_autofree char *stat = proc_read("/proc/%d/stat", sampler->pid);
-    bool on_disk = stat && strstr(stat, ") D ");
-    if (!on_disk && !(stat && strstr(stat, ") S ")))
+    char state = proc_state(sampler->pid);
+    bool on_disk = state == 'D';
+    if (!on_disk && state != 'S')
         return;
     g_autofree char *event =
         g_strdup_printf("%s process %s", sampler->title, on_disk ? "on disk" : "asleep");

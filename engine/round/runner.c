@@ -26,15 +26,6 @@ static bool measure_attached(Runner *runner, GError **error)
                             error);
 }
 
-/* Whether any side times this step. */
-static bool is_timed(const Runner *runner)
-{
-    foreach_ptr (const RoundSide, side, runner->in_turn)
-        if (!side->step || side->step->timed)
-            return true;
-    return false;
-}
-
 /* Several clients would finish each slice one by one, which hides their contention. */
 static bool is_worth_slicing(const Runner *runner)
 {
@@ -43,7 +34,8 @@ static bool is_worth_slicing(const Runner *runner)
         if (side->target.workload->clients != 1 || side->step->kind != first->kind ||
             side->step->times != first->times || side->step->seconds != first->seconds)
             return false;
-    return (first->times > 1 || first->seconds > 0) && is_timed(runner) && runner->in_turn->len > 1;
+    return (first->times > 1 || first->seconds > 0) && runner_step_is_timed(runner) &&
+           runner->in_turn->len > 1;
 }
 
 static bool take_step_turn(void *context, Turn turn, SliceOutcome *outcome, GError **error)
@@ -76,29 +68,21 @@ static bool run_in_slices(Runner *runner, GError **error)
     return schedule_measure(&schedule, error);
 }
 
-static bool run_whole(RoundSide *side, GError **error)
-{
-    const Step *step = side->step;
-    Slice all = {.quota = step->seconds > 0 ? 0 : step->times * side->target.workload->clients,
-                 .seconds = step->seconds};
-    SliceOutcome outcome;
-    return side_take_turn(side, side_step_turn(side, all), &outcome, error);
-}
-
 /* A step of a sequence runs exactly as often as it says, and is sampled throughout. */
 static bool measure_step(Runner *runner, GError **error)
 {
-    runner_set_sampling(runner, is_timed(runner));
+    runner_set_sampling(runner, runner_step_is_timed(runner));
     return (is_worth_slicing(runner) ? run_in_slices(runner, error)
-                                     : runner_each_side(runner, run_whole, error)) &&
+                                     : runner_each_side(runner, side_run_whole_step, error)) &&
            runner_each_side(runner, side_conclude_step, error);
 }
 
 static bool measure(Runner *runner, GError **error)
 {
-    bool done = runner->first->attached ? measure_attached(runner, error)
-                : runner->first->step   ? measure_step(runner, error)
-                                        : plain_measure(runner, error);
+    bool done = runner->first->attached     ? measure_attached(runner, error)
+                : runner->first->is_counted ? counted_measure(runner, error)
+                : runner->first->step       ? measure_step(runner, error)
+                                            : plain_measure(runner, error);
     runner_set_sampling(runner, false);
     if (runner->watcher)
         watcher_stop(runner->watcher);
@@ -107,7 +91,10 @@ static bool measure(Runner *runner, GError **error)
 
 static bool run_entered_step(Runner *runner, GError **error)
 {
-    if (!runner_each_side(runner, side_begin_step, error) || !measure(runner, error))
+    /* Under valgrind, each new backend takes long to start. */
+    bool at_once = runner->first->is_counted && !runner->first->step;
+    if (!(at_once ? runner_all_sides_at_once : runner_each_side)(runner, side_begin_step, error) ||
+        !measure(runner, error))
         return false;
     if (runner->trial_failed)
         return true;
@@ -116,14 +103,14 @@ static bool run_entered_step(Runner *runner, GError **error)
         sched_setaffinity(0, sizeof runner->own_cpus, &runner->own_cpus);
     if (!runner_each_side(runner, side_finish_step, error))
         return false;
-    if (is_timed(runner) && !runner->first->settles)
+    if (runner_step_is_timed(runner) && !runner->first->settles)
         runner_collect_profiles(runner);
     return true;
 }
 
 static bool run_step(Runner *runner, int position, GError **error)
 {
-    if (!runner->first->attached) {
+    if (!runner->first->attached && !runner->first->is_counted) {
         const Placement *placement = &runner->plan->testbed->placement;
         runner->watcher =
             watcher_start(&placement->spare, CPU_EQUAL(&placement->spare, &placement->server));
@@ -155,7 +142,7 @@ static void order_sides(Runner *runner, int position)
 static bool start(Runner *runner, GError **error)
 {
     Sampler *sampler = runner->plan->testbed->sampler;
-    if (sampler &&
+    if (sampler && !runner->first->is_counted &&
         !(runner->recording = profiles_start_recording(sampler, runner->plan->sides, error)))
         return false;
     return runner->first->attached || (runner_each_side(runner, side_release, error) &&
@@ -169,6 +156,9 @@ static bool stop(Runner *runner, GError **error)
         return true;
     if (runner->recording)
         recording_stop(runner->recording);
+    foreach_ptr (const RoundSide, side, runner->in_turn)
+        if (side->is_counted)
+            counted_drop_times(side);
     if (!first->step)
         return runner_each_side(runner, side_return_data, error);
     /* Untimed steps have no span, but their load counts against the time like a warm-up. */

@@ -11,7 +11,7 @@ typedef struct {
     const GPtrArray *batches; /* Batch, as they come in this round */
     RoundLength length;
     guint64 seed;
-    bool wants_plans; /* even of slow transactions */
+    bool wants_plans; /* even of slow transactions; if it is counted, also its counters */
     bool on_trial;
 } RoundPlan;
 

@@ -15,10 +15,19 @@ typedef struct {
     double untimed_seconds;
 } Runner;
 
+typedef bool SideAction(RoundSide *side, GError **error);
+
 /* running.c. These blame the side that fails. */
 
 /* Always in the balanced order: whatever is done for one side first makes the others wait. */
-bool runner_each_side(const Runner *runner, bool (*act)(RoundSide *, GError **), GError **error);
+bool runner_each_side(const Runner *runner, SideAction *act, GError **error);
+
+/* Each in a thread, where nothing is timed. The action may add to its own span, and must leave the
+ * rest of the round alone. */
+bool runner_all_sides_at_once(const Runner *runner, SideAction *act, GError **error);
+
+/* Whether any side times this step. */
+bool runner_step_is_timed(const Runner *runner);
 
 void runner_set_sampling(Runner *runner, bool on);
 
@@ -31,6 +40,12 @@ void runner_collect_profiles(Runner *runner);
 
 /* plain.c: measures a workload that has no steps. */
 bool plain_measure(Runner *runner, GError **error);
+
+/* counted.c: counts a plain workload or a step. */
+bool counted_measure(Runner *runner, GError **error);
+
+/* Drops from its spans the times and the kernel's counters, which are mostly valgrind's. */
+void counted_drop_times(const RoundSide *side);
 
 /* settle.c: follows the warm-up, and leaves the sides between two spans. */
 bool settle_sides(Runner *runner, GError **error);

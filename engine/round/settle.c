@@ -59,9 +59,7 @@ static bool run_until(const Settler *settler, gint64 transactions, double second
 
 static bool prewarm(const Settler *settler, GError **error)
 {
-    const char *sql = maintenance_prewarm_sql(settler->maintenance, error);
-    return (sql && maintenance_run(settler->maintenance, sql, error)) ||
-           side_blame(settler->side, error);
+    return maintenance_prewarm(settler->maintenance, error) || side_blame(settler->side, error);
 }
 
 /* Ends the side's span and begins another. Returns the one that ended, or NULL on failure. */
@@ -255,7 +253,7 @@ bool settle_sides(Runner *runner, GError **error)
         side->state->may_keep_data = may_keep_data(settler);
         side->state->keeps_data |=
             side->state->may_keep_data &&
-            (testbed_reuses_data(side->prepared) || seconds > SECONDS_WORTH_KEEPING);
+            (testbed_has_large_data(side->prepared) || seconds > SECONDS_WORTH_KEEPING);
         starts_over |= has_outlasted_cycle(settler);
     }
     foreach_item (Settler, settler, settlers)

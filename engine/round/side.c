@@ -5,6 +5,7 @@
 #include "collector/workload/driver/libpq.h"
 #include "model/observed/names.h"
 
+#define MOST_LINKED_AHEAD 8 /* cells, each of which keeps one more server on disk */
 #define TICKS_PER_ROUND 10
 #define SHORTEST_TICK_SECONDS 0.1
 #define LONGEST_TICK_SECONDS 5.0
@@ -40,11 +41,9 @@ void side_free(RoundSide *side)
     foreach_ptr (SideServer, server, side->servers) {
         server_free(server->server);
         data_free(server->data);
+        callgrind_free(server->callgrind);
     }
-    layout_free(side->layout);
-    if (side->layout_directory)
-        guardian_remove_directory(side->target.guardian, side->layout_directory);
-    g_free(side->layout_directory);
+    round_layout_free(side->layout);
     arena_free(side->arena);
 }
 
@@ -59,23 +58,46 @@ double side_tick_seconds(const RoundSide *side)
                  LONGEST_TICK_SECONDS);
 }
 
+/* All sides of a round get the same. Each is still a fair draw, and what they share cancels. */
+static guint32 layout_seed(const RoundSide *side, int rounds_ahead)
+{
+    return (guint32)key_add_number((Key)side->seed, rounds_ahead);
+}
+
 /* Returns the round's server program. If layouts vary, it is linked while the data is copied. */
 static const char *link_program(RoundSide *side, GError **error)
 {
-    const Cache *cache = side->testbed->cache;
     const Install *install = side->prepared->install;
+    if (side->is_counted)
+        return install->server;
     bool varied = side->testbed->spec->layouts == LAYOUTS_VARIED && install->link_kit;
     dict_set(side->run->facts, FACT_LAYOUT,
              layouts_names[varied && install->links_server ? LAYOUTS_VARIED : LAYOUTS_FIXED]);
     if (!varied)
         return install->server;
-    g_autofree char *parent = cache_directory(cache, "layouts", error);
-    side->layout_directory =
-        parent ? guardian_make_directory(cache->guardian, parent, error) : NULL;
-    guint32 seed = (guint32)key_add_number((Key)side->seed, side->run->cell);
-    if (side->layout_directory)
-        side->layout = layout_begin(cache, install, seed, side->layout_directory, error);
-    return side->layout ? layout_server(side->layout) : NULL;
+    side->layout = g_steal_pointer(&side->state->next_layout);
+    if (!side->layout)
+        side->layout =
+            round_layout_begin(side->testbed->cache, install, layout_seed(side, 0), NULL, error);
+    return side->layout ? layout_server(side->layout->install) : NULL;
+}
+
+bool side_link_ahead(RoundSide *side, GError **error)
+{
+    const Testbed *testbed = side->testbed;
+    const Placement *placement = &testbed->placement;
+    if (!side->layout || testbed->cells->len > MOST_LINKED_AHEAD ||
+        CPU_EQUAL(&placement->spare, &placement->server))
+        return true;
+    side->state->next_layout = round_layout_begin(testbed->cache, side->prepared->install,
+                                                  layout_seed(side, 1), &placement->spare, error);
+    return side->state->next_layout != NULL;
+}
+
+bool side_await_link_ahead(RoundSide *side, GError **error)
+{
+    const RoundLayout *next = side->state->next_layout;
+    return !next || layout_await(next->install, error);
 }
 
 /* Returns false for a pid of 0, which stands for a process that could not be forked. */
@@ -85,13 +107,30 @@ static bool add_root(SideServer *server, pid_t pid, const char *role)
     return pid > 0;
 }
 
-static bool hold_server(RoundSide *side, SideServer *server, const Install *install, GError **error)
+static bool restarts(const Workload *workload)
+{
+    foreach_ptr (const Step, step, workload->steps)
+        if (step_restarts(step))
+            return true;
+    return false;
+}
+
+static bool hold_server(RoundSide *side, SideServer *server, Install install, GError **error)
 {
     Testbed *testbed = side->testbed;
+    const cpu_set_t *cpus = &testbed->placement.server;
     if (!(server->data = testbed_take_data(testbed, side->prepared, error)))
         return false;
-    server->server = server_new(testbed->cache, install, data_path(server->data),
-                                side->prepared->cell, &testbed->placement.server, error);
+    if (side->is_counted) {
+        server->callgrind =
+            callgrind_new(testbed->cache->guardian, restarts(side->target.workload), error);
+        if (!server->callgrind)
+            return false;
+        install.run_under = callgrind_command(server->callgrind);
+        cpus = &testbed->all_cpus;
+    }
+    server->server = server_new(testbed->cache, &install, data_path(server->data),
+                                side->prepared->cell, cpus, error);
     return server->server && add_root(server, server_pid(server->server), NULL);
 }
 
@@ -144,7 +183,8 @@ bool side_hold(RoundSide *side, const PreparedCell *prepared, guint64 seed, GErr
     const Workload *workload = &prepared->cell->workload;
     side->prepared = prepared;
     side->seed = seed;
-    side->settles = cell_settles(side->testbed->spec, prepared->cell);
+    side->is_counted = round_is_counted(side->round);
+    side->settles = !side->is_counted && cell_settles(side->testbed->spec, prepared->cell);
     side->state = testbed_state(side->testbed, prepared);
     side->has_aged_data = side->state->data != NULL;
     side->since_checkpoint = span_new(side->arena, 0);
@@ -152,14 +192,18 @@ bool side_hold(RoundSide *side, const PreparedCell *prepared, guint64 seed, GErr
                                     .program = prepared->program,
                                     .guardian = side->testbed->cache->guardian,
                                     .seed = seed,
+                                    .lockstep = side->is_counted,
                                     .backends = side_primary(side)->backends};
     const char *program = link_program(side, error);
     if (!program)
         return false;
     Install install = *prepared->install;
     install.server = program;
+    /* Only a server that is linked anew can do without the kernel's moving it. */
+    if (side->layout && install.links_server)
+        install.address_seed = (guint32)(side->seed >> 32);
     foreach_ptr (SideServer, server, side->servers)
-        if (!hold_server(side, server, &install, error))
+        if (!hold_server(side, server, install, error))
             return false;
     side->target.server = side_primary(side)->server;
     if (workload->command)
@@ -169,7 +213,7 @@ bool side_hold(RoundSide *side, const PreparedCell *prepared, guint64 seed, GErr
 
 bool side_release(RoundSide *side, GError **error)
 {
-    if (side->layout && !layout_await(side->layout, error))
+    if (side->layout && !layout_await(side->layout->install, error))
         return false;
     for (const GList *link = side->held_commands.head; link; link = link->next)
         if (!command_runner_release(link->data, error))
@@ -185,13 +229,15 @@ bool side_await(RoundSide *side, GError **error)
     foreach_ptr (SideServer, server, side->servers)
         if (!server_await_ready(server->server, error))
             return false;
-    return setup_describe(side->target.server, side->run->facts, error);
+    return (side->is_counted && !side->wants_plans) ||
+           setup_describe(side->target.server, side->run->facts, error);
 }
 
 bool side_return_data(RoundSide *side, GError **error)
 {
     bool is_clean = g_strcmp0(dict_get(side->run->facts, FACT_WRITES), "no") == 0;
-    if (!side->state->keeps_data && !(is_clean && testbed_reuses_data(side->prepared)))
+    if (!side->state->keeps_data &&
+        !(is_clean && testbed_reuses_data(side->testbed, side->prepared)))
         return true;
     foreach_ptr (SideServer, server, side->servers) {
         if (!server_shut_down(server->server, error))

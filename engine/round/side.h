@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "collector/counting/callgrind.h"
 #include "collector/probes/probe.h"
 #include "collector/process/child.h"
 #include "collector/workload/background.h"
@@ -22,7 +23,9 @@ typedef struct {
 typedef struct {
     Server *server; /* NULL if we did not start it */
     DataDirectory *data;
-    GArray *roots; /* ProfileRoot: its postmasters, and the processes that send it load */
+    Callgrind *callgrind;   /* NULL unless the round is counted */
+    const GPtrArray *dumps; /* the paths of its latest count */
+    GArray *roots;          /* ProfileRoot: its postmasters, and the processes that send it load */
 
     /* These last for one step. */
     GArray *backends;            /* pid_t of the measured clients */
@@ -70,11 +73,11 @@ struct RoundSide {
     Round *round;
     CellRun *run;
     guint64 seed;
-    bool wants_plans; /* even of slow transactions */
+    bool wants_plans; /* even of slow transactions; if it is counted, also its counters */
+    bool is_counted;
 
-    GPtrArray *servers;     /* SideServer; the clients connect to the first */
-    char *layout_directory; /* where its own link of the server is, or NULL */
-    PaddedInstall *layout;
+    GPtrArray *servers;            /* SideServer; the clients connect to the first */
+    RoundLayout *layout;           /* its own link of the server; or NULL */
     DriverProcess *driver_process; /* NULL if its drivers run in this process */
     GQueue held_commands;          /* CommandRunner, one for each command that is yet to run */
 
@@ -89,6 +92,7 @@ struct RoundSide {
     CommandRunner *command;
     BackgroundClients *background;
     InspectionOutcome inspected;
+    Turn next_turn; /* for a thread to take */
     WaitWatcher *watcher;
 
     /* These are for a side that settles. */
@@ -116,6 +120,10 @@ bool side_hold(RoundSide *side, const PreparedCell *prepared, guint64 seed, GErr
 bool side_release(RoundSide *side, GError **error);
 bool side_await(RoundSide *side, GError **error);
 
+/* A link for the cell's next round can run on the spare CPUs until the first timed slice. */
+bool side_link_ahead(RoundSide *side, GError **error);
+bool side_await_link_ahead(RoundSide *side, GError **error);
+
 /* If the data is costly to make anew, stops the servers and hands it back to the testbed. */
 bool side_return_data(RoundSide *side, GError **error);
 
@@ -127,7 +135,8 @@ bool side_blame(const RoundSide *side, GError **error);
 void side_enter_step(RoundSide *side, int position, WaitWatcher *watcher, Recording *recording);
 bool side_begin_step(RoundSide *side, GError **error);
 bool side_take_turn(RoundSide *side, Turn turn, SliceOutcome *outcome, GError **error);
-bool side_conclude_step(RoundSide *side, GError **error); /* only in a sequence */
+bool side_run_whole_step(RoundSide *side, GError **error); /* these two only in a sequence */
+bool side_conclude_step(RoundSide *side, GError **error);
 bool side_finish_step(RoundSide *side, GError **error);
 void side_leave_step(RoundSide *side); /* also after a failure */
 
@@ -139,6 +148,9 @@ bool side_end_span(RoundSide *side, GError **error);
 
 /* Has each client run this SQL, unless its clients do not stay connected. Nothing is timed. */
 bool side_tell_clients(RoundSide *side, const char *sql, GError **error);
+
+/* Has its clients' backends, and that of `maintenance`, report their statistics. */
+bool side_have_backends_report(RoundSide *side, Maintenance *maintenance, GError **error);
 
 /* Where the round keeps what the side measured. */
 Span *side_main_span(const RoundSide *side);
@@ -153,6 +165,10 @@ Recording *profiles_start_recording(Sampler *sampler, const GPtrArray *sides, GE
 
 /* Sorts the samples into the profiles of the sides' spans, by the role of each process. */
 void profiles_collect(const Recording *recording, const GPtrArray *sides);
+
+/* The role of a process of that server, whose stacks are the keys. NULL if it is a probe's. */
+const char *profiles_role(const RoundSide *side, const SideServer *server, pid_t pid,
+                          GHashTable *stacks);
 
 /* Adds the sampled page faults to the sides' main spans, by the function that asked for memory. */
 void profiles_collect_allocations(const Recording *recording, const GPtrArray *sides);

@@ -29,10 +29,8 @@ bool side_tell_clients(RoundSide *side, const char *sql, GError **error)
     return !has_lasting_clients(side) || driver_handle_execute(side->driver, sql, &untimed, error);
 }
 
-/* Our vacuums count too, and must do so in their own phase. */
-static bool have_backends_report(RoundSide *side, GError **error)
+bool side_have_backends_report(RoundSide *side, Maintenance *maintenance, GError **error)
 {
-    Maintenance *maintenance = side_primary(side)->maintenance;
     bool can_force = maintenance_major(maintenance) >= 15;
     gint64 left_ms = REPORT_INTERVAL_MS - (g_get_monotonic_time() - side->last_turn_us) / 1000;
     if (!can_force && has_lasting_clients(side) && left_ms > 0 &&
@@ -45,7 +43,9 @@ static bool have_backends_report(RoundSide *side, GError **error)
 bool side_end_span(RoundSide *side, GError **error)
 {
     watcher_stop(side->watcher);
-    if (!side->load->report(side, error) || !have_backends_report(side, error))
+    /* Our vacuums count too, and must do so in their own phase. */
+    if (!side->load->report(side, error) ||
+        !side_have_backends_report(side, side_primary(side)->maintenance, error))
         return false;
     foreach_ptr (SideServer, server, side->servers)
         if (!probes_end_span(server->probes, error))

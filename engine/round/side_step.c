@@ -37,6 +37,9 @@ static Probes *new_probes(const RoundSide *side, const SideServer *server)
                           .round = side->round,
                           .run = side->run,
                           .span = side->span,
+                          .choice = !side->is_counted   ? PROBES_ALL
+                                    : side->wants_plans ? PROBES_COUNTERS
+                                                        : PROBES_NONE,
                           .purpose = side->settles ? LOAD_SETTLING : LOAD_WHOLE_STEP};
     if (target.server) {
         target.postmaster = server_pid(target.server);
@@ -188,6 +191,15 @@ Turn side_step_turn(const RoundSide *side, Slice slice)
     slice.timed = side->step->timed;
     slice.sampled = slice.timed && side->recording;
     return (Turn){.slice = slice};
+}
+
+bool side_run_whole_step(RoundSide *side, GError **error)
+{
+    const Step *step = side->step;
+    Slice all = {.quota = step->seconds > 0 ? 0 : step->times * side->target.workload->clients,
+                 .seconds = step->seconds};
+    SliceOutcome outcome;
+    return side_take_turn(side, side_step_turn(side, all), &outcome, error);
 }
 
 bool side_conclude_step(RoundSide *side, GError **error)

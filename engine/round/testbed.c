@@ -1,10 +1,14 @@
 #include "engine/round/testbed.h"
 
+#include "analyzer/stats/statistics.h"
+#include "collector/sampler/sample_rate.h"
 #include "collector/server/data/load.h"
+#include "collector/server/settings.h"
 #include "collector/workload/driver/libpq.h"
 #include "model/observed/names.h"
 
-/* Smaller templates are copied for each round, so that no side keeps the same physical pages. */
+#include <math.h>
+
 #define LARGE_TEMPLATE_BYTES (G_GINT64_CONSTANT(256) << 20)
 
 typedef struct {
@@ -56,6 +60,7 @@ static void clean_copy_clear(void *copy)
 static void cell_state_clear(void *state)
 {
     data_free(((CellState *)state)->data);
+    round_layout_free(((CellState *)state)->next_layout);
 }
 
 Testbed *testbed_new(Arena *arena, const Cache *cache, const Spec *spec, const GPtrArray *group,
@@ -69,6 +74,7 @@ Testbed *testbed_new(Arena *arena, const Cache *cache, const Spec *spec, const G
                   .cells = arena_list(arena),
                   .states = g_array_set_size(arena_array(arena, sizeof(CellState)), group->len),
                   .placement = first->placement,
+                  .sampling_costs = arena_array(arena, sizeof(double)),
                   .clean_copies = arena_array(arena, sizeof(CleanCopy))};
     g_array_set_clear_func(testbed->clean_copies, clean_copy_clear);
     g_array_set_clear_func(testbed->states, cell_state_clear);
@@ -80,7 +86,11 @@ Testbed *testbed_new(Arena *arena, const Cache *cache, const Spec *spec, const G
         has_command |= prepared->cell->workload.command != NULL;
     }
     testbed->own_libpq = client_libraries_differ(testbed->cells);
-    start_sampler(arena, testbed, has_command, symbols);
+    CPU_OR(&testbed->all_cpus, &testbed->placement.server, &testbed->placement.client);
+    CPU_OR(&testbed->all_cpus, &testbed->all_cpus, &testbed->placement.spare);
+    testbed->tallier = arena_keep(arena, tallier_new(symbols), (GDestroyNotify)tallier_free);
+    if (spec->counting != COUNT_ONLY)
+        start_sampler(arena, testbed, has_command, symbols);
     return testbed;
 }
 
@@ -94,6 +104,8 @@ void testbed_describe(const Testbed *testbed, Dict *facts)
     dict_set(facts, FACT_SERVER_CPUS, server);
     dict_set(facts, FACT_CLIENT_CPUS, client);
     dict_set(facts, FACT_SHARED_CPUS, CPU_COUNT(&both) > 0 ? "yes" : "no");
+    if (CPU_COUNT(&placement->server) == 1 && CPU_EQUAL(&placement->server, &placement->client))
+        dict_set(facts, FACT_ONE_CPU, "yes");
     dict_printf(facts, FACT_DRIVER_THREADS, "%d", placement->threads);
     if (!testbed->sampler) {
         dict_set(facts, FACT_SAMPLING, SAMPLING_NONE);
@@ -142,6 +154,24 @@ DataDirectory *testbed_take_data(Testbed *testbed, const PreparedCell *prepared,
     return g_steal_pointer(&data);
 }
 
+/* The first rate comes from what a sample costs a loop, which has no caches to lose. */
+void testbed_review_sampling(Testbed *testbed, const Round *round)
+{
+    GArray *costs = testbed->sampling_costs;
+    double cost = 0;
+    foreach_ptr (const CellRun, run, round->runs)
+        cost +=
+            run->spans->len > 0 ? span_sampling_cost(run->spans->pdata[0]) / round->runs->len : NAN;
+    if (testbed->sampling != SAMPLE_MOSTLY || !isfinite(cost))
+        return;
+    g_array_append_val(costs, cost);
+    Estimate seen = mean_interval(mean_of((double *)costs->data, costs->len), INTERVAL_FIXED);
+    if (!(seen.low > SAMPLING_OVERHEAD))
+        return;
+    sampler_limit_cost(testbed->sampler, seen.value);
+    g_array_set_size(costs, 0);
+}
+
 void testbed_even_out_data(Testbed *testbed)
 {
     bool any_keeps = false;
@@ -157,9 +187,21 @@ void testbed_even_out_data(Testbed *testbed)
     }
 }
 
-bool testbed_reuses_data(const PreparedCell *prepared)
+bool testbed_has_large_data(const PreparedCell *prepared)
 {
     return prepared->template->bytes >= LARGE_TEMPLATE_BYTES && prepared->refresh != REFRESH_DATA;
+}
+
+/*
+ * A side that kept a copy would keep its physical pages too, so small data is copied anew unless a
+ * settled server never reads it.
+ */
+bool testbed_reuses_data(const Testbed *testbed, const PreparedCell *prepared)
+{
+    bool fits_buffers =
+        (double)prepared->template->bytes <= settings_buffer_bytes(prepared->cell->settings);
+    return testbed_has_large_data(prepared) || (fits_buffers && prepared->refresh != REFRESH_DATA &&
+                                                cell_settles(testbed->spec, prepared->cell));
 }
 
 void testbed_return_data(Testbed *testbed, const PreparedCell *prepared, DataDirectory *data)

@@ -5,6 +5,8 @@
 #include <math.h>
 
 #define SAMPLES_PER_SECOND 3000
+#define COUNTED_TRANSACTIONS 1000
+#define COUNT_NOISE 0.05
 #define TICKS 10
 
 typedef struct {
@@ -69,6 +71,25 @@ static void add_profile(SimulatedExecutor *simulated, Span *span, guint cell)
     span_add(span, TOTAL_SAMPLED_TRANSACTIONS, span_value(span, TOTAL_TRANSACTIONS));
 }
 
+/* A function has an instruction for each of its nanoseconds, give or take a fraction of one. */
+static void add_counts(SimulatedExecutor *simulated, Span *span, guint cell)
+{
+    const Stack *root = call(simulated->symbols, NULL, "main", false);
+    span_add(span, TOTAL_TRANSACTIONS, COUNTED_TRANSACTIONS);
+    span_add(span, TOTAL_LOAD_SECONDS, 1);
+    for (const SimulatedFunction *function = simulated->simulation.functions; function->name;
+         function++) {
+        gint64 count = llround(COUNTED_TRANSACTIONS * (1e3 * function->us[cell] +
+                                                       COUNT_NOISE * normal(simulated->random)));
+        if (function->us[cell] == 0)
+            continue;
+        profile_add(span_profile(span, ROLE_BACKEND),
+                    call(simulated->symbols, root, function->name, false),
+                    (SampledCost){count, count});
+        span_add(span, TOTAL_INSTRUCTIONS, (double)count);
+    }
+}
+
 /* Returns the sum of the ticks' transactions. */
 static double add_ticks(SimulatedExecutor *simulated, Span *span, double tps)
 {
@@ -109,6 +130,14 @@ static Round *run_round(Executor *executor, const RoundRequest *request, GError 
     Round *round = round_new(request->number, &machine);
     if (find_broken(simulation, request->cells, round, error))
         return round;
+    if (simulated->spec->counting == COUNT_ONLY) {
+        dict_set(round->facts, FACT_MODE, MODE_COUNTED);
+        foreach_ptr (const Cell, cell, request->cells)
+            add_counts(simulated,
+                       round_add_span(round, round_add_run(round, cell->index, &build), 0),
+                       cell->index);
+        return round;
+    }
     if (simulation->functions)
         dict_set(round->facts, FACT_SAMPLING, SAMPLING_CPU_WIDE);
     double seconds = simulated->spec->round_seconds;

@@ -7,8 +7,8 @@ CostRow *cost_row_new(Arena *arena, const char *name)
     CostRow *row = arena_make(arena, CostRow);
     row->name = arena_string(arena, name);
     row->base_us = row->new_us = row->base_pct = row->new_pct = NAN;
-    row->base_total_us = row->new_total_us = NAN;
-    row->delta_us = row->tps_pct = row->total_delta_us = estimate_unknown();
+    row->base_total_us = row->new_total_us = row->base_calls = row->new_calls = NAN;
+    row->delta_us = row->tps_pct = row->total_delta_us = row->delta_calls = estimate_unknown();
     row->base_rounds = arena_array(arena, sizeof(double));
     row->new_rounds = arena_array(arena, sizeof(double));
     row->called_from = arena_array(arena, sizeof(Share));

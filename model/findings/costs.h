@@ -26,6 +26,12 @@ typedef struct {
     GArray *line_us; /* a double for each line */
 } SourceListing;
 
+typedef struct {
+    int number;
+    const char *text;
+    bool is_of_base;
+} SourceLine;
+
 /* Functions between which work only moved, by inlining, renaming or splitting. */
 typedef struct {
     GPtrArray *from; /* the names of those that lost it */
@@ -44,7 +50,7 @@ typedef enum { PRESENT_IN_BOTH, PRESENT_IN_NEW, PRESENT_IN_BASE } Presence;
 typedef enum { COST_OF_NAME, COST_OF_KERNEL_ENTRY, COST_OF_MOVE } CostKind;
 
 /* One function, kind of wait, subsystem or role. */
-typedef struct {
+typedef struct CostRow {
     CostKind kind;
     const char *name;
     const char *object;
@@ -72,6 +78,14 @@ typedef struct {
     const Move *move;  /* if set, it is not significant unless the net change is */
     const SourceListing *base_source;
     const SourceListing *new_source;
+    const SourceLine *changed_line; /* that holds most of a counted finding; or NULL */
+
+    /* Calls per transaction, in a counted comparison. A timed row has that comparison's row. */
+    double base_calls;
+    double new_calls;
+    Estimate delta_calls;
+    bool calls_changed;
+    const struct CostRow *counted;
 
     /* Largest first, and empty unless significant. */
     GArray *called_from; /* Share: direct callers */

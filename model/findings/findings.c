@@ -130,6 +130,16 @@ const QuantityResult *comparison_finding(const Comparison *comparison, QuantityF
     return results->len > 0 && first->significant ? first : NULL;
 }
 
+const Comparison *comparison_of_stacks(const Comparison *comparison)
+{
+    return comparison->counts_were_asked_for ? comparison->counts : comparison;
+}
+
+bool comparison_is_counted(const Comparison *comparison)
+{
+    return comparison->counts == comparison;
+}
+
 bool comparison_is_withheld(const Comparison *comparison)
 {
     return comparison->work == WORK_DIFFERENT;

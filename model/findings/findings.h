@@ -178,10 +178,11 @@ typedef struct {
 typedef struct {
     int rounds;
     double load_seconds;
-    const char *mode;        /* "sliced" or "serial" */
-    const char *mode_reason; /* a clause to follow "because" */
-    bool unpaired;           /* separate runs, of which `rounds` counts the side with fewer */
-    int base_runs;           /* base_runs and new_runs are set if it is unpaired */
+    double counted_transactions; /* on one side, in all rounds; 0 unless it is counted */
+    const char *mode;            /* "sliced", "serial" or "counted" */
+    const char *mode_reason;     /* a clause to follow "because" */
+    bool unpaired;               /* separate runs, of which `rounds` counts the side with fewer */
+    int base_runs;               /* base_runs and new_runs are set if it is unpaired */
     int new_runs;
     bool speed_normalized; /* CPU costs are scaled to one speed of the machine */
 } ComparisonMethod;
@@ -222,8 +223,11 @@ typedef struct {
     GArray *setup;        /* SetupRow */
 } Evidence;
 
+/* Between the change in instructions and that in time. */
+typedef enum { AGREEMENT, TIME_MOVED_MORE, COUNTS_MOVED_MORE } Disagreement;
+
 /* All that is known of two cells. Any of its lists may be empty. */
-typedef struct {
+typedef struct Comparison {
     ComparisonLabels labels;
     ComparisonMethod method;
 
@@ -242,6 +246,11 @@ typedef struct {
     /* One of the FAMILY_GROWTH results if the new side's memory keeps growing faster; or NULL. */
     const QuantityResult *leak;
 
+    /* The comparison of its counted rounds, which is itself if it has no others; or NULL. */
+    const struct Comparison *counts;
+    bool counts_were_asked_for;
+    Disagreement disagreement;
+
     ServerLife life;
     AgeDrift drift;
     Budget budget;
@@ -257,6 +266,12 @@ Change comparison_cpu(const Comparison *comparison); /* in microseconds per tran
 
 /* The first result of a family if that is a finding; or NULL. */
 const QuantityResult *comparison_finding(const Comparison *comparison, QuantityFamily family);
+
+/* The one whose stacks stand for it in a format that has room for one kind. */
+const Comparison *comparison_of_stacks(const Comparison *comparison);
+
+/* Whether its costs are instructions, and nothing in it is a time. */
+bool comparison_is_counted(const Comparison *comparison);
 
 /* Whether there is no verdict because the sides did different work. */
 bool comparison_is_withheld(const Comparison *comparison);

@@ -38,8 +38,14 @@ typedef struct {
 typedef struct {
     const char *name;
     const char *object;
-    Estimate delta_us; /* of its self time in a transaction */
+    Estimate delta_us; /* of its self time in a transaction, or of its instructions if counted */
 } FunctionChange;
+
+/* How far a counted function has come from the reference, at the latest commit. */
+typedef struct {
+    FunctionChange function;
+    int commits; /* at which it moved */
+} FunctionCreep;
 
 /* A sudden change, at one commit or at one of several. */
 typedef struct {
@@ -85,6 +91,8 @@ typedef struct Trend {
     GArray *change_points; /* ChangePoint */
     GArray *drifts;        /* Drift */
     GArray *costs;         /* CostHistory: of the functions behind the latest changes */
+    bool is_counted;
+    GArray *creep; /* FunctionCreep, largest first; empty unless it is counted */
 
     int commit_count; /* on the branch, measured or not */
     int waiting;      /* commits that are still to be measured */
@@ -93,3 +101,8 @@ typedef struct Trend {
     int rounds;
     DataQuality quality; /* of the rounds against references */
 } Trend;
+
+static inline const char *trend_cost_unit(const Trend *trend)
+{
+    return trend->is_counted ? "instructions" : "us";
+}

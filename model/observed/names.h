@@ -41,6 +41,7 @@
 #define TOTAL_SAMPLED_TRANSACTIONS "sampled_transactions"
 #define TOTAL_UNSAMPLED_SECONDS "unsampled_seconds"
 #define TOTAL_UNSAMPLED_TRANSACTIONS "unsampled_transactions"
+#define TOTAL_SAMPLING_COST "sampling_cost" /* the share of tps, in a writer's steady phase */
 #define TOTAL_LOST_SAMPLES "lost_samples"
 #define TOTAL_THROTTLED "throttled"
 #define TOTAL_TRUNCATED_STACKS "truncated_stacks"
@@ -55,6 +56,12 @@
 #define PREFIX_COUNTER "counter/"   /* + wal_bytes: how much it grew under that load */
 #define PREFIX_GAUGE "gauge/"       /* + peak_memory_bytes: a level, not to be divided */
 #define PREFIX_HARDWARE "hardware/" /* + instructions: over the timed slices */
+
+/* A counted span has these in place of all times. Its profiles weigh instructions. */
+#define TOTAL_INSTRUCTIONS "instructions" /* the sum of those profiles */
+/* Instructions that do not repeat, and so are in no profile. */
+#define TOTAL_TIMER_INSTRUCTIONS "timer_instructions"
+#define TOTAL_ALIGNMENT_INSTRUCTIONS "alignment_instructions"
 
 /* What came before the measuring of a settled server. */
 #define TOTAL_SETTLING_SECONDS "settling_seconds"
@@ -142,9 +149,11 @@ enum { OLD_AGE_STRETCHES = 24 };
 #define ROLE_COMMAND "command" /* the processes of the user's --command */
 #define ROLE_CLIENT "client"   /* the driver, where each side's runs that side's libpq */
 #define ROLE_BLOCKED "blocked" /* where backends slept, in nanoseconds; not CPU time */
+#define ROLE_CALLS "calls"     /* how often each function was entered, in a counted span */
 
 /* Facts of a round. */
-#define FACT_MODE "mode" /* one of mode_names */
+#define FACT_MODE "mode" /* one of mode_names, or MODE_COUNTED */
+#define MODE_COUNTED "counted"
 #define FACT_MODE_REASON "mode reason"
 #define FACT_SAMPLING "sampling" /* one of the SAMPLING_ values */
 #define SAMPLING_CPU_WIDE "CPU-wide"
@@ -156,7 +165,8 @@ enum { OLD_AGE_STRETCHES = 24 };
 #define FACT_FREQUENCY "frequency"
 #define FACT_SERVER_CPUS "server CPUs"
 #define FACT_CLIENT_CPUS "client CPUs"
-#define FACT_SHARED_CPUS "shared CPUs"           /* "yes" if the driver ran on the servers' */
+#define FACT_SHARED_CPUS "shared CPUs" /* "yes" if the driver ran on the servers' */
+#define FACT_ONE_CPU "one CPU" /* "yes", if the driver and the servers all ran on the same one */
 #define FACT_PLACEMENT_REASON "placement reason" /* only if the CPUs were widened */
 /* What each side made for itself, having no template in common: "statistics" or "data". */
 #define FACT_REDRAWN "redrawn"
@@ -164,7 +174,8 @@ enum { OLD_AGE_STRETCHES = 24 };
 #define FACT_ROUND_SECONDS "round seconds"     /* that each cell was to be measured for */
 #define FACT_OLD_AGE_SECONDS "old age seconds" /* and how much longer, in a long round */
 #define FACT_DRIVER_THREADS "driver threads"
-#define FACT_PURPOSE "purpose"            /* the strategy's own word for why it wanted the round */
+#define FACT_PURPOSE "purpose" /* the strategy's own word for why it wanted the round */
+#define PURPOSE_COUNT "count"  /* of a counted round in a study whose other rounds are timed */
 #define PREFIX_INSTALL "install of cell " /* + its index: a digest of its files */
 #define FACT_FAILURE_DETAIL "failure detail"
 #define FACT_TRANSIENT "transient failure" /* "yes" if the failed cell might not fail again */

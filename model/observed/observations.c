@@ -78,6 +78,11 @@ bool round_failure_is_transient(const Round *round)
     return dict_get(round->facts, FACT_TRANSIENT) != NULL;
 }
 
+bool round_is_counted(const Round *round)
+{
+    return g_strcmp0(dict_get(round->facts, FACT_MODE), MODE_COUNTED) == 0;
+}
+
 double round_number_fact(const Round *round, const char *name)
 {
     const char *text = dict_get(round->facts, name);
@@ -184,6 +189,16 @@ GArray *span_series(Span *span, const char *name)
     return series;
 }
 
+double span_sampling_cost(const Span *span)
+{
+    double sampled =
+        span_value(span, TOTAL_SAMPLED_TRANSACTIONS) / span_value(span, TOTAL_SAMPLED_SECONDS);
+    double unsampled =
+        span_value(span, TOTAL_UNSAMPLED_TRANSACTIONS) / span_value(span, TOTAL_UNSAMPLED_SECONDS);
+    double stored = span_value(span, TOTAL_SAMPLING_COST);
+    return isnan(stored) ? 1 - sampled / unsampled : stored;
+}
+
 const GArray *span_series_or_empty(const Span *span, const char *name)
 {
     static const GArray empty = {0};
@@ -282,5 +297,5 @@ double profile_weight(const Profile *profile)
 bool profile_is_server_cpu(const Profile *profile)
 {
     return !g_str_equal(profile->role, ROLE_CLIENT) && !g_str_equal(profile->role, ROLE_BLOCKED) &&
-           !g_str_equal(profile->role, ROLE_COMMAND);
+           !g_str_equal(profile->role, ROLE_COMMAND) && !g_str_equal(profile->role, ROLE_CALLS);
 }

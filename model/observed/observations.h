@@ -45,7 +45,7 @@ typedef struct {
 
 typedef struct {
     gint64 samples;
-    gint64 weight; /* the sum of their periods: nanoseconds, or cycles */
+    gint64 weight; /* the sum of their periods: nanoseconds, cycles or instructions */
 } SampledCost;
 
 /* An entry of a table of costs, as costs_in_order lists them. */
@@ -122,6 +122,9 @@ int round_failed_cell(const Round *round);
 /* Whether a retry might succeed: it may after a crash, but not after an error in compiling. */
 bool round_failure_is_transient(const Round *round);
 
+/* Whether it counted instructions, and timed nothing. */
+bool round_is_counted(const Round *round);
+
 /* A fact of the round that is a number; NAN if it lacks that fact. */
 double round_number_fact(const Round *round, const char *name);
 
@@ -144,6 +147,7 @@ void span_add(Span *span, const char *name, double amount);
 void span_raise(Span *span, const char *name, double level); /* if it is lower, or not there */
 double span_value(const Span *span, const char *name);       /* NAN if it was not measured */
 double span_value_or_zero(const Span *span, const char *name);
+double span_sampling_cost(const Span *span); /* the share of its tps; or NAN */
 const GArray *span_series_or_empty(const Span *span, const char *name);
 GArray *span_series(Span *span, const char *name);   /* made on first use */
 Profile *span_profile(Span *span, const char *role); /* made on first use */
@@ -167,5 +171,5 @@ void span_collect_stacks(const Span *span, GHashTable *stacks);
 
 double profile_weight(const Profile *profile);
 
-/* False for the samples of a client, and for those of backends that were asleep. */
+/* False for the samples of a client, for those of backends that were asleep, and for calls. */
 bool profile_is_server_cpu(const Profile *profile);

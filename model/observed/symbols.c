@@ -62,6 +62,11 @@ const Stack *symbols_stack(Symbols *symbols, const Stack *caller, const Frame *f
     return intern(symbols->stacks, &stack, sizeof stack);
 }
 
+guint symbols_stack_count(const Symbols *symbols)
+{
+    return g_hash_table_size(symbols->stacks);
+}
+
 const Stack *stack_physical(const Stack *stack)
 {
     while (stack->frame->inlined && stack->caller)

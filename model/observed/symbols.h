@@ -44,6 +44,8 @@ const Function *symbols_function(Symbols *symbols, Function function);
 const Frame *symbols_frame(Symbols *symbols, Frame frame);
 const Stack *symbols_stack(Symbols *symbols, const Stack *caller, const Frame *frame);
 
+guint symbols_stack_count(const Symbols *symbols); /* with those of their callers */
+
 /* Skips inlined frames: the part of the stack that begins at the function that was running. */
 const Stack *stack_physical(const Stack *stack);
 

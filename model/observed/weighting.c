@@ -83,6 +83,9 @@ void phases_combine(Span *const spans[PHASES], const double weights[PHASES])
     double unsampled = histogram_count(span_series_or_empty(sum, SERIES_UNSAMPLED_LATENCY));
     if (!(steady > 0))
         return;
+    /* Under a vacuum or a checkpoint every slice is sampled, and is slow for other reasons. */
+    if (isfinite(span_sampling_cost(sum)))
+        span_add(sum, TOTAL_SAMPLING_COST, span_sampling_cost(sum));
     note_phase(sum, PHASE_STEADY, sum, weights[PHASE_STEADY]);
     for (Phase phase = PHASE_STEADY + 1; phase < PHASES; phase++) {
         const Span *part = spans[phase];

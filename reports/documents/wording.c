@@ -106,6 +106,8 @@ const char *wording_cost(const Comparison *comparison)
 {
     if (!comparison->labels.cost_unit)
         return "CPU time";
+    if (comparison_is_counted(comparison))
+        return "Instructions";
     return comparison->labels.per ? "Cost" : "Share";
 }
 

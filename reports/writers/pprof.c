@@ -90,7 +90,7 @@ static Pprof__Quantity *quantity(PprofBuilder *builder, const char *name, const 
 static const char *unit_of(const Findings *findings)
 {
     foreach_ptr (const Comparison, comparison, findings->comparisons)
-        if (comparison->labels.cost_unit)
+        if (comparison_of_stacks(comparison)->labels.cost_unit)
             return "millionths";
     return "ps";
 }
@@ -114,7 +114,8 @@ static GArray *comments(PprofBuilder *builder, const Findings *findings)
             g_strdup_printf("lost samples: %" G_GINT64_FORMAT, sole->lost_samples);
         g_array_append_vals(numbers, &(int64_t){string_number(builder, text)}, 1);
     }
-    foreach_ptr (const Comparison, comparison, findings->comparisons) {
+    foreach_ptr (const Comparison, listed, findings->comparisons) {
+        const Comparison *comparison = comparison_of_stacks(listed);
         const DataQuality *quality = &comparison->quality;
         const char *what =
             comparison->labels.cost_unit

@@ -63,8 +63,8 @@ void stacks_visit(Arena *arena, const Findings *findings, StackVisitor *visit, v
                                         wording_workload(arena, comparison));
         if (findings->comparisons->len > 1)
             g_ptr_array_add(frames, cost_row_new(arena, name));
-        if (comparison->profile.on_cpu.top_down)
-            visit_node(&(StackWalk){PICOSECONDS_PER_US, frames, visit, data},
-                       comparison->profile.on_cpu.top_down);
+        const CallNode *root = comparison_of_stacks(comparison)->profile.on_cpu.top_down;
+        if (root)
+            visit_node(&(StackWalk){PICOSECONDS_PER_US, frames, visit, data}, root);
     }
 }

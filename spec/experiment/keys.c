@@ -17,9 +17,9 @@ static const Option file_options[] = {
 };
 
 static const Option *const cell_tables[] = {file_options, workload_options, cell_options, NULL};
-static const Option *const spec_tables[] = {
-    file_options,   workload_options, cell_options,    limit_options,
-    method_options, metric_options,   verdict_options, NULL};
+static const Option *const spec_tables[] = {file_options,   workload_options, cell_options,
+                                            limit_options,  method_options,   count_options,
+                                            metric_options, verdict_options,  NULL};
 
 const char *const *keys_names(Arena *arena, KeyScope scope, const char *const more[])
 {

@@ -1,15 +1,22 @@
 #include "spec/options/method.h"
 
+#include "collector/counting/callgrind.h"
+#include "collector/sampler/cpu_counters.h"
+#include "model/quantity.h"
 #include "model/slurm_options.h"
 #include "model/study.h"
 
-#define DEFAULT_PRECISION_PCT 0.5
+#define DEFAULT_PRECISION_PCT 0.25
+/* Few rounds reach it only by agreeing by chance, and have too few samples of a small function. */
+#define DEFAULT_ROUNDS_BEFORE_PRECISION 30
 #define DEFAULT_SECONDS 30
 #define PRECISION_SECONDS 600
 #define DEFAULT_LEAST_ROUNDS 6
+#define DEFAULT_SECONDS_BESIDE_COUNTS 6
+#define LEAST_ROUNDS_BESIDE_COUNTS 5
 
 /* Each server start adds a random effect, so many short rounds tell more than a few long ones. */
-#define WANTED_ROUNDS 24
+#define WANTED_ROUNDS 46
 /* The load that is not in the timed part of an ordinary round: a warm-up, or a long round's old
  * age. */
 #define OTHER_LOAD_FACTOR 1.3
@@ -22,7 +29,7 @@ const Option limit_options[] = {
     {"precision", 0, "PCT", "When the interval is this narrow on either side", .choice = "limits"},
     {"max-time", 0, "S",
      "After this many seconds of load for each workload, or for a whole matrix (by default 30, or "
-     "sooner at a precision of 0.5)",
+     "sooner at a precision of 0.25)",
      .choice = "limits"},
     {0},
 };
@@ -64,6 +71,14 @@ const Option verdict_options[] = {
     {0},
 };
 
+const Option count_options[] = {
+    {.help = "Counting:"},
+    {"count", 0, NULL,
+     "Count each function's instructions and calls exactly, with valgrind. A comparison is timed "
+     "too, unless its --metric is instructions; a bisect or a history is not"},
+    {0},
+};
+
 const Option metric_options[] = {
     {.help = "What to judge by:"},
     {"metric", 0, "NAME", METRIC_NAMES " (default: the workload's speed)"},
@@ -96,8 +111,10 @@ bool limit_options_read(const Arguments *arguments, Limits *limits, GError **err
     /* If rounds are slow, a time limit that the user did not choose must still allow an answer. */
     limits->min_rounds = DEFAULT_LEAST_ROUNDS;
     limits->max_seconds = limits->precision_pct > 0 ? PRECISION_SECONDS : DEFAULT_SECONDS;
-    if (limits->precision_pct == 0)
+    if (limits->precision_pct == 0) {
         limits->precision_pct = DEFAULT_PRECISION_PCT;
+        limits->rounds_before_precision = DEFAULT_ROUNDS_BEFORE_PRECISION;
+    }
     return true;
 }
 
@@ -149,6 +166,58 @@ void verdict_options_read(const Arguments *arguments, Spec *spec)
     spec->allow_different_work |= option_given(arguments, "allow-different-work");
 }
 
+static bool has_pmu(void)
+{
+    cpu_set_t cpus;
+    sched_getaffinity(0, sizeof cpus, &cpus);
+    CpuCounters *counters = cpu_counters_new(&cpus);
+    cpu_counters_free(counters);
+    return counters != NULL;
+}
+
+static bool read_counting(const Arguments *arguments, Spec *spec, GError **error)
+{
+    const Study *study = spec->study;
+    bool asked = option_given(arguments, "count");
+    const char *metric = spec->metric;
+    bool by_instructions = g_strcmp0(metric, QUANTITY_INSTRUCTIONS->name) == 0;
+    /* The PMU's totals include the kernel's, so a history keeps the kind that it began with. */
+    if (by_instructions && (spec->tracking ? spec->counting != COUNT_ONLY
+                                           : !asked && !callgrind_check(NULL) && has_pmu())) {
+        spec->counting = COUNT_NEVER;
+    } else if (by_instructions || (asked && study->adaptive && !metric)) {
+        spec->metric = QUANTITY_INSTRUCTIONS->name;
+        spec->counting = COUNT_ONLY;
+    } else if (asked && study->adaptive) {
+        fail_usage(error, "%s --count follows instructions, and not %s", study->name, metric);
+        return options_blame(arguments, "count", "metric", error);
+    } else if (asked) {
+        spec->counting = COUNT_TOO;
+    } else {
+        spec->counting = study->explains && callgrind_check(NULL) ? COUNT_TO_EXPLAIN : COUNT_NEVER;
+    }
+    return true;
+}
+
+/* Whoever counts wants an answer soon, and counts need few rounds. */
+static void shorten_for_counting(Spec *spec)
+{
+    Limits *limits = &spec->limits;
+    if (spec->counting == COUNT_TOO && spec->gate_pct == 0) {
+        limits->max_seconds *= (double)DEFAULT_SECONDS_BESIDE_COUNTS / DEFAULT_SECONDS;
+        limits->min_rounds = LEAST_ROUNDS_BESIDE_COUNTS;
+    }
+    if (spec->counting != COUNT_ONLY)
+        return;
+    if (limits->rounds > 0)
+        limits->rounds = 1;
+    if (limits->precision_pct > 0)
+        *limits = (Limits){.min_rounds = LEAST_COUNTED_ROUNDS,
+                           .precision_pct = COUNTED_PRECISION_PCT,
+                           .rounds_before_precision = LEAST_COUNTED_ROUNDS,
+                           .max_seconds = limits->max_seconds};
+}
+
 static bool read_limits_and_gate(const Arguments *arguments, Spec *spec, MethodDefaults defaults,
                                  GError **error)
 {
@@ -164,6 +233,8 @@ static bool read_limits_and_gate(const Arguments *arguments, Spec *spec, MethodD
     /* An interval of the default width may still straddle the gate's limit. */
     if (spec->gate_pct > 0 && !option_given(arguments, "precision"))
         spec->limits.precision_pct = 0;
+    if (!limit_options_given(arguments))
+        shorten_for_counting(spec);
     return true;
 }
 
@@ -181,14 +252,18 @@ static double default_round_seconds(const Limits *limits, MethodDefaults default
 bool method_options_read(const Arguments *arguments, Spec *spec, MethodDefaults defaults,
                          GError **error)
 {
-    if (!read_limits_and_gate(arguments, spec, defaults, error))
+    /* A history keeps the metric that it has. */
+    if (option_given(arguments, "metric"))
+        spec->metric = arena_string(spec->arena, option_text(arguments, "metric"));
+    if (!read_counting(arguments, spec, error) ||
+        !read_limits_and_gate(arguments, spec, defaults, error))
         return false;
     int mode = MODE_AUTO;
     int layouts = LAYOUTS_VARIED;
     int start = START_SETTLED;
     spec->round_seconds = default_round_seconds(&spec->limits, defaults);
     spec->slice_ms = 0; /* a history's Spec still has that of its last run */
-    spec->margin_pct = DEFAULT_MARGIN_PCT;
+    spec->margin_pct = spec->counting == COUNT_ONLY ? COUNTED_MARGIN_PCT : DEFAULT_MARGIN_PCT;
     if (!option_number(arguments, "round-time", 0.05, 1e6, &spec->round_seconds, error) ||
         !option_number(arguments, "slice", 0.5, 500, &spec->slice_ms, error) ||
         !option_choice(arguments, "start", start_names, &start, error) ||
@@ -200,7 +275,6 @@ bool method_options_read(const Arguments *arguments, Spec *spec, MethodDefaults 
         fail_usage(error, "--rate cannot be measured in slices, since a fixed rate cannot pause");
         return options_blame(arguments, "mode", "rate", error);
     }
-    spec->metric = arena_string(spec->arena, option_text(arguments, "metric"));
     spec->start = start;
     spec->rounds_stretch = spec->limits.rounds == 0 && !option_given(arguments, "round-time") &&
                            !option_given(arguments, "transactions");

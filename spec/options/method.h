@@ -6,10 +6,12 @@
 #define DEFAULT_MARGIN_PCT 1
 
 #define METRIC_NAMES                                                                               \
-    "tps, cpu, memory, p50, p95, p99, p99.9, a function, a wait such as IO:WALSync, or a counter " \
+    "tps, cpu, memory, instructions, p50, p95, p99, p99.9, a function, a wait such as "            \
+    "IO:WALSync, or a counter "                                                                    \
     "such as wal_bytes"
 
 extern const Option metric_options[];
+extern const Option count_options[];
 extern const Option limit_options[];
 extern const Option method_options[];
 extern const Option slurm_options[];

@@ -131,15 +131,16 @@ static const char *list_settings(Arena *arena, const Cell *model)
 }
 
 /* By its kind and not its name, so that a fresh CI runner each night is still the same machine. */
-static void add_machine(Dict *conditions)
+#define MACHINE_FACTS                                                                              \
+    ARGV("CPU", "CPUs", "kernel", "system", "governor", "turbo", "SMT", "transparent huge pages",  \
+         "hypervisor")
+
+static void add_machine(Dict *conditions, const char *const *facts)
 {
-    static const char *const facts[] = {"CPU",       "CPUs",  "kernel", "system",
-                                        "governor",  "turbo", "SMT",    "transparent huge pages",
-                                        "hypervisor"};
     const Machine *machine = machine_describe(conditions->arena);
-    for (size_t i = 0; i < G_N_ELEMENTS(facts); i++)
-        if (dict_get(machine->facts, facts[i]))
-            dict_set(conditions, facts[i], dict_get(machine->facts, facts[i]));
+    for (; *facts; facts++)
+        if (dict_get(machine->facts, *facts))
+            dict_set(conditions, *facts, dict_get(machine->facts, *facts));
 }
 
 Dict *conditions_find(const Cache *cache, const Spec *spec, const Cell *whole, GError **error)
@@ -162,16 +163,20 @@ Dict *conditions_find(const Cache *cache, const Spec *spec, const Cell *whole, G
     set_keyed(conditions, "server settings", list_settings(arena, model), server_key(model));
     set_keyed(conditions, "build options",
               arena_keep(arena, secrets_hide(spec, NULL, toolchain->cflags), g_free), build);
+    const char *start = spec->start == START_SETTLED ? "settled, " : "";
     set_keyed(conditions, CONDITION_METHOD,
-              arena_printf(arena, EDITION_PREFIX "%srounds of %g s",
-                           spec->start == START_SETTLED ? "settled, " : "", spec->round_seconds),
+              spec->counting == COUNT_ONLY ? arena_printf(arena, EDITION_PREFIX "%scounted", start)
+                                           : arena_printf(arena, EDITION_PREFIX "%srounds of %g s",
+                                                          start, spec->round_seconds),
               method_key(spec));
     dict_set(conditions, "compiler", toolchain->version);
-    if (spec->slurm)
+    if (spec->counting == COUNT_ONLY)
+        add_machine(conditions, ARGV("system")); /* counts follow its libraries alone */
+    else if (spec->slurm)
         dict_printf(conditions, "cluster", "Slurm, partition %s",
                     spec->slurm->partition ? spec->slurm->partition : "not named");
     else
-        add_machine(conditions);
+        add_machine(conditions, MACHINE_FACTS);
     return conditions;
 }
 

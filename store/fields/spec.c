@@ -140,6 +140,7 @@ static const StoredField limits_fields[] = {
     {KEY("rounds", Limits, rounds), FIELD_INT, .high = MAX_COUNT},
     {KEY("least_rounds", Limits, min_rounds), FIELD_INT, .high = MAX_COUNT},
     {KEY("precision_pct", Limits, precision_pct), FIELD_DOUBLE, .high = 1e6},
+    {KEY("rounds_before_precision", Limits, rounds_before_precision), FIELD_INT, .high = 1000},
     {KEY("max_seconds", Limits, max_seconds), FIELD_DOUBLE, .high = MAX_SECONDS},
     {0},
 };
@@ -215,6 +216,7 @@ static const StoredField spec_fields[] = {
     {KEY("round_seconds", Spec, round_seconds), FIELD_DOUBLE, .high = MAX_SECONDS},
     {KEY("rounds_stretch", Spec, rounds_stretch), FIELD_BOOL},
     {KEY("metric", Spec, metric), FIELD_TEXT, .optional = true},
+    {KEY("counting", Spec, counting), FIELD_ENUM, .names = counting_names},
     {KEY("start", Spec, start), FIELD_ENUM, .names = start_names},
     {KEY("slice_ms", Spec, slice_ms), FIELD_DOUBLE, .high = 1e6},
     {KEY("margin_pct", Spec, margin_pct), FIELD_DOUBLE, .high = 1e6},

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #define TRANSACTIONS 50000
+#define COUNTED_TRANSACTIONS 1000
 #define SAMPLE_NS 333333
 
 Synthetic *synthetic_new(guint32 seed)
@@ -120,22 +121,56 @@ static void fill_span(Synthetic *synthetic, Span *span, const Truth *truths, gui
              300 * wait_us);
 }
 
-void synthetic_add_rounds(Synthetic *synthetic, int rounds, const Truth *truths)
+/* Its sides have empty spans. */
+static guint add_round(const Synthetic *synthetic)
 {
     Observations *observations = synthetic->observations;
     Machine *machine = arena_make(observations->arena, Machine);
     machine->facts = dict_new(observations->arena);
+    Round *round = round_new((int)observations->rounds->len, machine);
+    for (guint side = 0; side < 2; side++) {
+        BuildRecord *build = arena_make(observations->arena, BuildRecord);
+        *build = (BuildRecord){.id = side ? "new" : "base", .facts = machine->facts};
+        round_add_span(round, round_add_run(round, side, build), 0);
+    }
+    g_ptr_array_add(observations->rounds, round);
+    return (guint)round->number;
+}
+
+void synthetic_add_rounds(Synthetic *synthetic, int rounds, const Truth *truths)
+{
     for (int i = 0; i < rounds; i++) {
-        Round *round = round_new((int)observations->rounds->len, machine);
-        dict_set(round->facts, FACT_SAMPLING, SAMPLING_CPU_WIDE);
+        guint round = add_round(synthetic);
+        dict_set(synthetic_round(synthetic, round)->facts, FACT_SAMPLING, SAMPLING_CPU_WIDE);
         double drift = exp(0.1 * normal(synthetic->random));
-        for (guint side = 0; side < 2; side++) {
-            BuildRecord *build = arena_make(observations->arena, BuildRecord);
-            *build = (BuildRecord){.id = side ? "new" : "base", .facts = machine->facts};
-            fill_span(synthetic, round_add_span(round, round_add_run(round, side, build), 0),
-                      truths, side, drift);
-        }
-        g_ptr_array_add(observations->rounds, round);
+        for (guint side = 0; side < 2; side++)
+            fill_span(synthetic, synthetic_span(synthetic, round, side), truths, side, drift);
+    }
+}
+
+static void fill_counted_span(Symbols *symbols, Span *span, const CountedTruth *truths, guint side)
+{
+    span_add(span, TOTAL_TRANSACTIONS, COUNTED_TRANSACTIONS);
+    for (const CountedTruth *truth = truths; truth->stack; truth++) {
+        const Stack *stack = parse_stack(symbols, truth->stack);
+        gint64 instructions = llround(COUNTED_TRANSACTIONS * truth->instructions[side]);
+        gint64 calls = llround(COUNTED_TRANSACTIONS * truth->calls[side]);
+        span_add(span, TOTAL_INSTRUCTIONS, (double)instructions);
+        profile_add(span_profile(span, ROLE_BACKEND), stack,
+                    (SampledCost){instructions, instructions});
+        profile_add(span_profile(span, ROLE_CALLS), stack, (SampledCost){calls, calls});
+    }
+}
+
+void synthetic_add_counted_rounds(Synthetic *synthetic, int rounds, const CountedTruth *truths)
+{
+    for (int i = 0; i < rounds; i++) {
+        guint round = add_round(synthetic);
+        dict_set(synthetic_round(synthetic, round)->facts, FACT_MODE, MODE_COUNTED);
+        dict_set(synthetic_round(synthetic, round)->facts, FACT_PURPOSE, PURPOSE_COUNT);
+        for (guint side = 0; side < 2; side++)
+            fill_counted_span(synthetic->observations->symbols,
+                              synthetic_span(synthetic, round, side), truths, side);
     }
 }
 

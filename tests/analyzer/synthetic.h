@@ -33,6 +33,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Synthetic, synthetic_free)
 
 void synthetic_add_rounds(Synthetic *synthetic, int rounds, const Truth *truths);
 
+typedef struct {
+    const char *stack;
+    double instructions[2]; /* per transaction, on base and new, as are the calls */
+    double calls[2];
+} CountedTruth;
+
+/* Rounds that count beside the timed ones, and repeat exactly. */
+void synthetic_add_counted_rounds(Synthetic *synthetic, int rounds, const CountedTruth *truths);
+
 /*
  * Makes a round a long one, with `truths` for its old age. Over that the logarithm of the new
  * side's rate rises by `rise` against the base's, with `scatter` in each stretch.

@@ -218,6 +218,20 @@ TEST(a_patch_marks_what_it_touches_and_says_when_it_was_not_sampled)
     assert_near(g_array_index(row->new_source->line_us, double, 1), row->new_us, 1e-9);
 }
 
+TEST(a_patched_function_is_a_finding_at_half_the_least_size)
+{
+    g_autoptr(Synthetic) study = synthetic_new(7);
+    study->bystanders = 0;
+    study->random_effect = 0;
+    study->transactions[0] = study->transactions[1] = 1e6;
+    synthetic_add_rounds(study, 16,
+                         (Truth[]){{"main;large", {100, 100}}, {"main;small", {0.01, 0.08}}, {0}});
+    assert_false(row_named(synthetic_compare(study)->profile.functions, "small")->significant);
+    Hunk hunk = {"base", "new", "src/backend/executor/file.c", "small", "@@"};
+    g_ptr_array_add(synthetic_round(study, 0)->hunks, &hunk);
+    assert_string_equal(first(synthetic_compare(study)->profile.functions)->name, "small");
+}
+
 TEST(a_side_without_symbols_makes_no_findings)
 {
     enum { STATICS = 20 };
@@ -346,6 +360,7 @@ int main(void)
         cmocka_unit_test(a_new_wrapper_holds_nothing),
         cmocka_unit_test(trees_hold_all_the_time_and_recursion_counts_once),
         cmocka_unit_test(a_patch_marks_what_it_touches_and_says_when_it_was_not_sampled),
+        cmocka_unit_test(a_patched_function_is_a_finding_at_half_the_least_size),
         cmocka_unit_test(a_side_without_symbols_makes_no_findings),
         cmocka_unit_test(unsampled_kernel_time_is_one_row),
         cmocka_unit_test(a_side_with_few_transactions_does_not_lose_its_small_functions),

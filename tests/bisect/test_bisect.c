@@ -311,6 +311,24 @@ TEST(suspected_paths_shorten_the_search_and_cannot_mislead_it)
     assert_between(count_right(wrong_paths, is_41), MOST, SEEDS);
 }
 
+static void one_counted_instruction(BisectWorld *world)
+{
+    world->spec->counting = COUNT_ONLY;
+    world->spec->margin_pct = COUNTED_MARGIN_PCT;
+    ((History *)world->spec->history)->metric = "instructions";
+    world_plant(world, 41, world->us[LOCK], 0.001);
+}
+
+static bool is_commit_41(const Bisection *bisection)
+{
+    return bisection->status == BISECT_FOUND && culprit_of(bisection, 0) == 41;
+}
+
+TEST(counting_finds_one_instruction)
+{
+    assert_int_equal(count_right(one_counted_instruction, is_commit_41), SEEDS);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -326,6 +344,7 @@ int main(void)
         cmocka_unit_test(a_merge_is_blamed_only_if_its_branch_is_not),
         cmocka_unit_test(suspected_paths_shorten_the_search_and_cannot_mislead_it),
         cmocka_unit_test(a_jump_that_is_confirmed_as_moved_work_has_no_culprit),
+        cmocka_unit_test(counting_finds_one_instruction),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -35,7 +35,7 @@ static GPtrArray *lay_out(Fixture *fixture, const Install *install)
         g_autofree char *directory =
             guardian_make_directory(fixture->guardian, fixture->shared, &error);
         g_autoptr(PaddedInstall) layout =
-            layout_begin(fixture->cache, install, seed, directory, &error);
+            layout_begin(fixture->cache, install, seed, directory, NULL, &error);
         const char *server = layout && layout_await(layout, &error) ? layout_server(layout) : NULL;
         assert_ok(error);
         assert_string_equal(fixture_shell(fixture, "%s", server), "1 2 8 10");

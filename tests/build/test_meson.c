@@ -124,7 +124,7 @@ TEST(a_build_is_linked_anew_from_its_own_objects)
                         "plpgsql.so\npostgres\n");
     g_autoptr(GError) error = NULL;
     g_autofree char *directory = guardian_make_directory(f->guardian, f->shared, &error);
-    g_autoptr(PaddedInstall) layout = layout_begin(f->cache, install, 1, directory, &error);
+    g_autoptr(PaddedInstall) layout = layout_begin(f->cache, install, 1, directory, NULL, &error);
     const char *server = layout && layout_await(layout, &error) ? layout_server(layout) : NULL;
     assert_ok(error);
     assert_string_equal(fixture_shell(f, "%s", server), "1 2 8 10");

@@ -68,4 +68,10 @@ test_the_users_environment_does_not_redirect_us() {
         compare "$postgres" -S "${few[@]}" --rounds 1
 }
 
+test_stacks_that_will_not_fit_in_memory_are_refused() {
+    seq 1000000 | awk '{ print "main;a" $1 % 1000 ";b" int($1 / 1000), 1 }' >many.folded
+    (ulimit -v 400000 && expect 1 diff many.folded --vs many.folded)
+    says "MB of memory that are free"
+}
+
 run_tests

@@ -18,7 +18,8 @@ TEST(every_row_is_found_by_its_own_name_and_can_be_read)
     g_autoptr(Arena) arena = arena_new();
     foreach_quantity (row) {
         assert_ptr_equal(quantity_row(row->name), row);
-        assert_true(row->family == FAMILY_AUXILIARY || quantity_named(arena, row->name) == row);
+        assert_true(row->family == FAMILY_AUXILIARY || row->family == FAMILY_COUNTED ||
+                    quantity_named(arena, row->name) == row);
         assert_non_null(row->label);
         assert_true(row->total || row->read);
     }

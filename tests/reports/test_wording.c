@@ -33,7 +33,7 @@ TEST(precision_follows_the_interval)
     assert_string_equal(figure_delta(arena, around(1.4234, NAN)), "+1.42 ±?");
     assert_string_equal(figure_delta(arena, around(3, 1e-16)), "+3.00 ±0.00");
     assert_string_equal(figure_delta(arena, around(INFINITY, 1)), "?");
-    assert_string_equal(figure_points(arena, around(0.001, 0.001)), "0.00% ±0.01");
+    assert_string_equal(figure_points(arena, around(0.0001, 0.0001)), "0.000% ±0.001");
     assert_string_equal(figure_change_levels(arena, (Change){49123, 45711, around(-6.9, .95)}, 1),
                         "49,100 -> 45,700");
 }

@@ -123,6 +123,7 @@ TEST(steps_do_not_load_the_tables_that_a_dump_creates)
 TEST(a_slice_is_not_kept_from_an_earlier_reading)
 {
     g_autoptr(Spec) spec = spec_new();
+    spec->study = &study_track;
     Arguments *options = arguments_new(spec->arena);
     keys_add(options, "slice", "20", NULL);
     MethodDefaults defaults = {.group_size = 2};

@@ -140,6 +140,8 @@ char *describe_spec(const Spec *spec)
                            mode_names[spec->mode]);
     const double values[] = {spec->limits.rounds,
                              spec->limits.min_rounds,
+                             spec->limits.rounds_before_precision,
+                             spec->counting,
                              spec->layouts,
                              spec->start,
                              spec->rounds_stretch,

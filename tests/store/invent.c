@@ -143,8 +143,9 @@ Spec *invent_spec(guint32 seed)
             g_ptr_array_add(group, spec->cells->pdata[j]);
         g_ptr_array_add(spec->groups, group);
     }
-    spec->limits =
-        (Limits){below(dice, 99), below(dice, 9), g_rand_double(rand), g_rand_double(rand)};
+    spec->limits = (Limits){below(dice, 99), below(dice, 9), g_rand_double(rand), below(dice, 9),
+                            g_rand_double(rand)};
+    spec->counting = below(dice, 4);
     spec->round_seconds = g_rand_double(rand);
     spec->margin_pct = g_rand_double(rand);
     spec->extended = below(dice, 2);

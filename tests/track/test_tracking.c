@@ -411,6 +411,40 @@ TEST(the_discarded_rounds_of_a_dropped_segment_are_not_counted)
     assert_int_equal(last->trend->quality.discarded_rounds, 0);
 }
 
+static TrackWorld *counted_world(guint32 seed)
+{
+    TrackWorld *world = track_world_new(32, 300);
+    world->simulation.seed = seed;
+    world->spec->counting = COUNT_ONLY;
+    world->spec->metric = "instructions";
+    world->spec->margin_pct = COUNTED_MARGIN_PCT;
+    world->spec->limits.rounds = 1;
+    world_add_segment(world, 0, 0, 30, 1);
+    return world;
+}
+
+TEST(counted_creep_is_found_by_function_in_one_round_a_commit)
+{
+    for (guint32 seed = 0; seed < 5; seed++) {
+        g_autoptr(TrackWorld) world = counted_world(seed);
+        for (int commit = 1; commit <= 30; commit++)
+            world_plant(world, commit, 295 + commit % 3, 0.002);
+        g_autoptr(Findings) findings = track(world);
+        assert_int_equal(world->observations->rounds->len, 31);
+        assert_int_equal(findings->trend->creep->len, 3);
+        foreach_item (const FunctionCreep, creep, findings->trend->creep) {
+            assert_near(creep->function.delta_us.value, 20, 0.5);
+            assert_between(creep->function.delta_us.half_width, 0.05, 0.5);
+            assert_int_equal(creep->commits, 10);
+        }
+        assert_true(estimate_excludes_zero(point(findings, 30)->change_pct));
+
+        g_autoptr(TrackWorld) flat = counted_world(seed);
+        g_autoptr(Findings) none = track(flat);
+        assert_int_equal(none->trend->creep->len + none->trend->change_points->len, 0);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -435,6 +469,7 @@ int main(void)
         cmocka_unit_test(a_cluster_is_offered_several_commits_and_may_take_any),
         cmocka_unit_test(rounds_lost_through_no_commits_fault_are_measured_again),
         cmocka_unit_test(the_discarded_rounds_of_a_dropped_segment_are_not_counted),
+        cmocka_unit_test(counted_creep_is_found_by_function_in_one_round_a_commit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

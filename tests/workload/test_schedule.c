@@ -14,6 +14,8 @@ typedef struct {
     int stalled_turn;      /* which takes 5 s more, counting from 1; or 0 */
 
     int turns;
+    guint last_side;
+    int warm_turns[2]; /* timed ones that follow a turn of the same side */
     double now;
     SliceOutcome timed[2];
     SliceOutcome sampled[2];
@@ -42,6 +44,8 @@ static bool take_turn(void *context, Turn turn, SliceOutcome *outcome, GError **
     outcome->seconds += pretend->switch_seconds + (++pretend->turns == pretend->stalled_turn) * 5;
     pretend->now += outcome->seconds;
     pretend->all[side] += count;
+    pretend->warm_turns[side] += turn.slice.timed && side == pretend->last_side;
+    pretend->last_side = side;
     if (turn.slice.timed)
         add(&pretend->timed[side], outcome);
     if (turn.slice.sampled)
@@ -199,6 +203,14 @@ TEST(each_pair_of_rounds_is_balanced)
         assert_between(first_counts[i], 30, 70);
 }
 
+TEST(both_sides_get_as_many_slices_with_warm_caches)
+{
+    Pretend pretend = {.tps = {40000, 40000}};
+    run_sliced(&pretend, (Schedule){0});
+    assert_between(pretend.warm_turns[0], 100, 1000);
+    assert_near(pretend.warm_turns[1], pretend.warm_turns[0], 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -214,6 +226,7 @@ int main(void)
         cmocka_unit_test(a_slice_is_as_short_as_was_asked),
         cmocka_unit_test(serial_sides_do_the_same_work_within_ten_times_the_time),
         cmocka_unit_test(each_pair_of_rounds_is_balanced),
+        cmocka_unit_test(both_sides_get_as_many_slices_with_warm_caches),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

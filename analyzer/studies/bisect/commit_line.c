@@ -145,6 +145,8 @@ static void update_levels(CommitLine *line)
         line->noise_freedom += MAX(commit->rounds - 1, 0);
     }
     line->noise = sqrt(squares / line->noise_freedom);
+    if (line->index->spec->counting == COUNT_ONLY && line->noise < COUNT_RESOLUTION)
+        line->noise = COUNT_RESOLUTION;
 }
 
 static const char *install_at(const CommitLine *line, int position)

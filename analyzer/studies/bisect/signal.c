@@ -32,8 +32,8 @@ SearchSignal *signal_of_quantity(Arena *arena, const Quantity *quantity)
 SearchSignal *signal_named(Arena *arena, const char *metric, const Pairing *ends)
 {
     const Quantity *named = quantity_named(arena, metric);
-    SearchSignal *signal =
-        signal_of_quantity(arena, named->family == FAMILY_SPEED ? verdict_quantity(ends) : named);
+    bool is_verdicts = named->family == FAMILY_SPEED || ends->basis == BASIS_COUNTS;
+    SearchSignal *signal = signal_of_quantity(arena, is_verdicts ? verdict_quantity(ends) : named);
     if (signal->family == FAMILY_FUNCTION)
         signal_learn_names(signal, ends);
     return signal;

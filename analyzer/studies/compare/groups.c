@@ -2,6 +2,7 @@
 
 #include "analyzer/evidence/gate.h"
 #include "analyzer/evidence/verdict.h"
+#include "analyzer/studies/compare/counted_rounds.h"
 #include "analyzer/studies/compare/timing.h"
 #include "model/experiment.h"
 #include "model/step.h"
@@ -107,8 +108,10 @@ static double rounds_left(const Limits *limits, int done, const TimePlan *plan, 
     double left = limits->rounds > 0 ? limits->rounds - done : INFINITY;
     left = MIN(left, MAX(plan->rounds_in_time, MAX(limits->min_rounds, 1) - done));
     if (limits->precision_pct > 0 && isfinite(half_width)) {
+        int least = limits->rounds_before_precision > 0 ? limits->rounds_before_precision
+                                                        : ROUNDS_BEFORE_PRECISION;
         double needed = ceil(done * pow(half_width / limits->precision_pct, 2));
-        left = MIN(left, MAX(needed, ROUNDS_BEFORE_PRECISION) - done);
+        left = MIN(left, MAX(needed, least) - done);
     }
     return MAX(left, plan->is_owed);
 }
@@ -202,6 +205,8 @@ bool groups_next(Arena *arena, RoundIndex *index, RoundRequest *request)
     double left = 0;
     for (guint group = 0; group < index->spec->groups->len; group++) {
         RoundRequest next = group_next(arena, index, group);
+        if (next.cells)
+            counted_rounds_plan(index, compared_pairs(arena, index, next.cells, NULL), &next);
         left += next.rounds_left;
         if (next.rounds_left > 0)
             g_array_append_val(unfinished, next);

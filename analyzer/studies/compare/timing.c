@@ -14,8 +14,8 @@
 #define WRITER_CLOCK_FACTOR 7
 #define LEAST_STRETCHED_ROUNDS 6
 /* For each cell of a round, with small data, to start its server and to let it settle. */
-#define USUAL_START_SECONDS 0.6
-#define USUAL_READER_SETTLING_SECONDS 0.6
+#define USUAL_START_SECONDS 0.25
+#define USUAL_READER_SETTLING_SECONDS 0.45
 #define USUAL_WRITER_SETTLING_SECONDS 6
 #define USUAL_CONNECTION_SECONDS 0.007 /* to start a backend, and to end it */
 
@@ -190,7 +190,7 @@ double expected_load_seconds(const Spec *spec, const RoundRequest *first)
            first->cells->len * first_old_age(spec, first->cells, &spec->limits);
 }
 
-double expected_clock_seconds(const Spec *spec, const RoundRequest *first, bool writes)
+double expected_timed_seconds(const Spec *spec, const RoundRequest *first, bool writes)
 {
     double load = expected_load_seconds(spec, first);
     double overhead = 0;

@@ -21,8 +21,8 @@ typedef struct {
 TimePlan time_plan(const PairRounds *done, const GPtrArray *cells, const GPtrArray *pairs,
                    const Limits *limits);
 
-/* The seconds by the clock that a group should take, before any of it has been measured. */
-double expected_clock_seconds(const Spec *spec, const RoundRequest *first, bool writes);
+/* The seconds by the clock that a group's timed rounds should take, before any is measured. */
+double expected_timed_seconds(const Spec *spec, const RoundRequest *first, bool writes);
 
 /* Of those, the seconds of measured load. */
 double expected_load_seconds(const Spec *spec, const RoundRequest *first);

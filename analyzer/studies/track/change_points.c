@@ -114,7 +114,7 @@ static void adopt_earlier_check(CandidateChangePoint *point, guint from, guint t
 
 static int rounds_of_a_commit(const CandidateChangePoint *point)
 {
-    return (int)segment_fit_point(point->fit, point->after)->slowdown.count;
+    return segment_fit_point(point->fit, point->after)->rounds;
 }
 
 const GArray *change_points_find(Arena *arena, const SegmentFit *fit)

@@ -47,6 +47,12 @@ static double server_weight(const Span *span)
 static SpanScale scale_of(const Round *round, const Span *span)
 {
     double stored = span_value(span, TOTAL_PROFILED_TRANSACTIONS);
+    if (round_is_counted(round))
+        return isnan(stored)
+                   ? (SpanScale){span_value(span, TOTAL_TRANSACTIONS),
+                                 span_value(span, TOTAL_INSTRUCTIONS) / 1e9, 1, false}
+                   : (SpanScale){stored, span_value(span, TOTAL_PROFILED_INSTRUCTIONS) / 1e9, 1,
+                                 false};
     if (!isnan(stored))
         return (SpanScale){stored, span_value(span, TOTAL_PROFILED_CPU), 1, true};
     double transactions = span_value(span, TOTAL_TRANSACTIONS);
@@ -84,9 +90,9 @@ void commit_profile_add(CommitProfile *profile, const PairedRound *round)
 
 static gboolean is_needless(void *name, void *value, void *unused G_GNUC_UNUSED)
 {
-    static const char *const kept[] = {
-        TOTAL_SECONDS,      TOTAL_TRANSACTIONS, TOTAL_LATENCY,      TOTAL_SERVER_CPU,
-        TOTAL_LOAD_SECONDS, TOTAL_FAILED,       TOTAL_LOST_SAMPLES, NULL};
+    static const char *const kept[] = {TOTAL_SECONDS,      TOTAL_TRANSACTIONS, TOTAL_LATENCY,
+                                       TOTAL_SERVER_CPU,   TOTAL_LOAD_SECONDS, TOTAL_FAILED,
+                                       TOTAL_LOST_SAMPLES, TOTAL_INSTRUCTIONS, NULL};
     return !g_str_equal(name, TOTAL_METRIC) &&
            (*(const double *)value == 0 || !g_strv_contains(kept, name));
 }
@@ -123,6 +129,7 @@ void commit_profile_store_in(const CommitProfile *profile, Round *round)
     g_autoptr(Arena) scratch = arena_new();
     SampledCost(*sums)[SIDES] =
         arena_keep(scratch, g_malloc0_n(functions->len, sizeof *sums), g_free);
+    bool is_counted = round_is_counted(round);
     double all_samples = 0;
     foreach_item (const StackCost, cost, profile->self->costs) {
         SampledCost *sum = &sums[cost->context->function_index][cost->side];
@@ -135,12 +142,16 @@ void commit_profile_store_in(const CommitProfile *profile, Round *round)
         if (!span)
             continue;
         span_add(span, TOTAL_PROFILED_TRANSACTIONS, profile->transactions[side]);
-        span_add(span, TOTAL_PROFILED_CPU, profile->cpu_seconds[side]);
+        if (is_counted)
+            span_add(span, TOTAL_PROFILED_INSTRUCTIONS, 1e9 * profile->cpu_seconds[side]);
+        else
+            span_add(span, TOTAL_PROFILED_CPU, profile->cpu_seconds[side]);
         Profile *stored = span_profile(span, ROLE_COMMIT_PROFILE);
         foreach_ptr (const Function, function, functions) {
             const SampledCost *sum = sums[foreach_index(function)];
             double samples = (double)(SIDES * MAX(sum[BASE].samples, sum[NEW].samples));
-            if (sum[side].samples > 0 && samples >= LEAST_STORED_SHARE * all_samples)
+            if (sum[side].samples > 0 &&
+                (is_counted || samples >= LEAST_STORED_SHARE * all_samples))
                 costs_add(stored->self, function, sum[side]);
         }
     }

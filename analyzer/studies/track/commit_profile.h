@@ -6,12 +6,12 @@
 
 #include "analyzer/profile/cost_profile.h"
 
-/* A function that is below this share of the samples on both sides is not stored. */
+/* A sampled function that is below this share on both sides is not stored. */
 #define LEAST_STORED_SHARE 0.0015
 
 typedef struct {
     Arena *arena;
-    CostProfile *self; /* the server's self time, in nanoseconds */
+    CostProfile *self; /* the server's self time, in nanoseconds, for which instructions stand */
 
     /* Totals of the rounds that had a profile. */
     double transactions[SIDES];

@@ -33,14 +33,16 @@ struct CostCurves {
     CommitProfile *profile; /* of the latest commit */
     GArray *functions;      /* FunctionHistory, by the profile's indexes until they are fitted */
     GArray *commits;        /* CommitScale */
-    double cpu_us;          /* of the reference's transaction, summed over the commits */
+    bool is_counted;
+    double cpu_us; /* or instructions, of the reference's transaction, summed over the commits */
 };
 
-CostCurves *cost_curves_new(Arena *arena, Symbols *symbols)
+CostCurves *cost_curves_new(Arena *arena, Symbols *symbols, bool is_counted)
 {
     CostCurves *curves = arena_make(arena, CostCurves);
     *curves = (CostCurves){.arena = arena,
                            .symbols = symbols,
+                           .is_counted = is_counted,
                            .profile = arena_keep(arena, commit_profile_new(symbols),
                                                  (GDestroyNotify)commit_profile_free),
                            .functions = arena_array(arena, sizeof(FunctionHistory)),
@@ -85,7 +87,7 @@ bool cost_curves_add(CostCurves *curves, const Pairing *pairing, gint64 *sample_
     }
     if (profile->transactions[BASE] == 0)
         return false;
-    *sample_count += as_count(samples[BASE] + samples[NEW]);
+    *sample_count += curves->is_counted ? 0 : as_count(samples[BASE] + samples[NEW]);
     CommitScale scale;
     for (Side side = BASE; side < SIDES; side++) {
         scale.share_per_ns[side] = share_per_ns(profile, side);
@@ -94,7 +96,8 @@ bool cost_curves_add(CostCurves *curves, const Pairing *pairing, gint64 *sample_
             samples[side] > 0 ? scale.share_per_ns[side] * nanoseconds[side] / samples[side] : 1;
     }
     g_array_append_val(curves->commits, scale);
-    curves->cpu_us += 1e6 * profile->cpu_seconds[BASE] / profile->transactions[BASE];
+    curves->cpu_us +=
+        (curves->is_counted ? 1e9 : 1e6) * profile->cpu_seconds[BASE] / profile->transactions[BASE];
     return true;
 }
 
@@ -113,29 +116,82 @@ static CurveValue value_of(const CommitScale *scale, double base, double new)
     return isfinite(value.value) && isnormal(value.variance) ? value : (CurveValue){0, 1};
 }
 
+/* The function's share on one side at each commit. */
+static double *shares_of(Arena *arena, const CostCurves *curves, const FunctionHistory *history,
+                         Side side)
+{
+    double *shares = arena_make_n(arena, double, curves->commits->len);
+    foreach_item (const CommitCost, cost, history->costs)
+        shares[cost->commit] = share_of(curves, cost, side);
+    return shares;
+}
+
+/* The reference runs the same transactions beside each commit, so its spread is that of a count. */
+static double counted_variance(const CostCurves *curves, const double *base)
+{
+    Mean mean = mean_of(base, curves->commits->len);
+    double least_share = LEAST_INSTRUCTIONS / (curves->cpu_us / curves->commits->len);
+    return fmax(SIDES * pow(mean.standard_error, 2) * mean.count,
+                pow(fmax(COUNT_RESOLUTION * mean.value, least_share / LEAST_RESOLUTIONS), 2));
+}
+
 static SignalCurve fit_function(const CostCurves *curves, const FunctionHistory *history,
                                 CurveOptions options)
 {
-    g_autoptr(GArray) values =
-        g_array_sized_new(FALSE, FALSE, sizeof(CurveValue), curves->commits->len);
-    const CommitCost *cost = (const CommitCost *)history->costs->data;
-    const CommitCost *end = cost + history->costs->len;
+    guint count = curves->commits->len;
+    g_autoptr(Arena) scratch = arena_new();
+    const double *base = shares_of(scratch, curves, history, BASE);
+    const double *new = shares_of(scratch, curves, history, NEW);
+    CurveValue *values = arena_make_n(scratch, CurveValue, count);
+    double counted = curves->is_counted ? counted_variance(curves, base) : NAN;
     double typical = 0;
     foreach_item (CommitScale, commit, curves->commits) {
-        double base = 0;
-        double new = 0;
-        if (cost < end && cost->commit == foreach_index(commit)) {
-            base = share_of(curves, cost, BASE);
-            new = share_of(curves, cost++, NEW);
-        }
-        CurveValue value = value_of(commit, base, new);
-        g_array_append_val(values, value);
-        typical += new / curves->commits->len;
+        guint i = foreach_index(commit);
+        values[i] = curves->is_counted ? (CurveValue){new[i] - base[i], counted}
+                                       : value_of(commit, base[i], new[i]);
+        typical += new[i] / count;
     }
     return (SignalCurve){.function = history->function,
-                         .curve = curve_fit((const CurveValue *)values->data, values->len, options),
-                         .unit = curves->cpu_us / curves->commits->len,
-                         .least_change = fmax(LEAST_OF_TRANSACTION, LEAST_OF_FUNCTION * typical)};
+                         .curve = curve_fit(values, count, options),
+                         .unit = curves->cpu_us / count,
+                         .least_change = curves->is_counted ? LEAST_COUNTED_STEP
+                                                            : fmax(LEAST_OF_TRANSACTION,
+                                                                   LEAST_OF_FUNCTION * typical)};
+}
+
+static int by_size(const void *first, const void *second)
+{
+    const CostCreep *a = first;
+    const CostCreep *b = second;
+    if (round(fabs(a->change.value)) != round(fabs(b->change.value)))
+        return fabs(a->change.value) > fabs(b->change.value) ? -1 : 1;
+    return g_strcmp0(a->function->name, b->function->name);
+}
+
+const GArray *cost_curves_find_creep(const CostCurves *curves, Arena *arena)
+{
+    GArray *found = arena_array(arena, sizeof(CostCreep));
+    guint count = curves->commits->len;
+    double unit = curves->cpu_us / count;
+    foreach_item (const FunctionHistory, history, curves->functions) {
+        g_autoptr(Arena) scratch = arena_new();
+        const double *base = shares_of(scratch, curves, history, BASE);
+        const double *new = shares_of(scratch, curves, history, NEW);
+        Mean change = {count, unit * (new[count - 1] - base[count - 1]),
+                       unit * sqrt(counted_variance(curves, base))};
+        double noise =
+            mean_interval_among(change, INTERVAL_FIXED, curves->functions->len).half_width;
+        double least = MAX(LEAST_INSTRUCTIONS, noise);
+        if (!(fabs(change.value) >= least))
+            continue;
+        CostCreep creep = {history->function, mean_interval(change, INTERVAL_FIXED), 0};
+        for (guint i = 0; i < count; i++)
+            creep.commits +=
+                unit * fabs(new[i] - base[i] - (i > 0 ? new[i - 1] - base[i - 1] : 0)) >= least;
+        g_array_append_val(found, creep);
+    }
+    g_array_sort(found, by_size);
+    return found;
 }
 
 static int by_peak(const void *first, const void *second)

@@ -20,7 +20,10 @@ typedef struct {
 
 typedef struct CostCurves CostCurves;
 
-CostCurves *cost_curves_new(Arena *arena, Symbols *symbols);
+/* Counts show far less, but each step is checked by more rounds. Less than this share is creep. */
+#define LEAST_COUNTED_STEP 0.0003
+
+CostCurves *cost_curves_new(Arena *arena, Symbols *symbols, bool is_counted);
 
 /* Adds a value to each curve, and counts the samples. Without a profile it only returns false. */
 bool cost_curves_add(CostCurves *curves, const Pairing *pairing, gint64 *sample_count);
@@ -31,3 +34,13 @@ bool cost_curves_add(CostCurves *curves, const Pairing *pairing, gint64 *sample_
  */
 const GArray *cost_curves_fit(CostCurves *curves, Arena *arena, CurveOptions options,
                               const GArray *points);
+
+/* How far one counted function has come from the reference, in instructions per transaction. */
+typedef struct {
+    const Function *function;
+    Estimate change; /* at the last commit */
+    int commits;     /* at which it moved */
+} CostCreep;
+
+/* Returns a CostCreep for each function that has, largest first, in `arena`. */
+const GArray *cost_curves_find_creep(const CostCurves *curves, Arena *arena);

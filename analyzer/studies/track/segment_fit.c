@@ -42,7 +42,7 @@ static void add_points(SegmentFit *fit, CostCurves *costs, GArray *profiled)
         g_autoptr(Arena) scratch = arena_new();
         const SearchSignal *metric = signal_of_quantity(scratch, fit->quantity);
         MeasuredCommit point = {pair, foreach_index(commit),
-                                signal_mean_for_pooling(metric, pairing)};
+                                signal_mean_for_pooling(metric, pairing), (int)pairing->count};
         if (!isfinite(point.slowdown.value))
             continue;
         if (cost_curves_add(costs, pairing, &fit->quality.samples))
@@ -51,15 +51,42 @@ static void add_points(SegmentFit *fit, CostCurves *costs, GArray *profiled)
     }
 }
 
+static bool is_counted(const SegmentFit *fit)
+{
+    return fit->points->len > 0 && fit->index->spec->counting == COUNT_ONLY;
+}
+
+/*
+ * One counted round a commit has no spread of its own. The reference runs the same transactions in
+ * each, so its spread gives every commit an error.
+ */
+static void borrow_errors_from_reference(const SegmentFit *fit)
+{
+    g_autoptr(GArray) logs = g_array_new(FALSE, FALSE, sizeof(double));
+    foreach_item (const MeasuredCommit, point, fit->points) {
+        g_autoptr(Pairing) pairing = pair_rounds_pairing(point->pair);
+        g_array_append_vals(logs, &(double){log(pairing_value(pairing, fit->quantity, 0, BASE))},
+                            1);
+    }
+    Mean mean = mean_of((const double *)logs->data, logs->len);
+    double error = fmax(mean.standard_error * sqrt(SIDES * mean.count), COUNT_RESOLUTION);
+    foreach_item (MeasuredCommit, point, fit->points)
+        if (point->rounds == 1)
+            point->slowdown = (Mean){mean.count, point->slowdown.value, error};
+}
+
 /* A few rounds can agree by chance, so no commit counts as quieter than they are on average. */
 static Curve *fit_slowdowns(GArray *points, CurveOptions options)
 {
     double squares = 0;
     foreach_item (const MeasuredCommit, point, points) {
-        squares += mean_squares(point->slowdown);
-        options.degrees += point->slowdown.count - 1;
+        if (point->rounds > 1)
+            squares += mean_squares(point->slowdown);
+        options.degrees += point->rounds - 1;
     }
     double of_a_round = fmax(squares / options.degrees, LEAST_VARIANCE);
+    if (options.degrees == 0)
+        options.degrees = g_array_index(points, MeasuredCommit, 0).slowdown.count - 1;
     g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(CurveValue));
     foreach_item (MeasuredCommit, point, points) {
         Mean mean = point->slowdown = mean_with_floor(point->slowdown, of_a_round);
@@ -91,7 +118,8 @@ static SignalCurve fit_metric(Arena *arena, const SegmentFit *fit, guint all_poi
                          .curve = arena_keep(arena, curve, (GDestroyNotify)curve_free),
                          .points = points,
                          .unit = 1,
-                         .least_change = fit->index->spec->margin_pct / 100 / 2};
+                         .least_change = fmax(fit->index->spec->margin_pct / 100 / 2,
+                                              is_counted(fit) ? LEAST_COUNTED_STEP : 0)};
 }
 
 static guint count_chosen(const TrackingSpec *tracking)
@@ -110,10 +138,15 @@ const SegmentFit *segment_fit_new(Arena *arena, RoundIndex *index, const History
                         .points = arena_array(arena, sizeof(MeasuredCommit)),
                         .quantity = QUANTITY_TPS};
     g_autoptr(Arena) scratch = arena_new();
-    CostCurves *costs = cost_curves_new(scratch, index->observations->symbols);
+    CostCurves *costs =
+        cost_curves_new(scratch, index->observations->symbols, index->spec->counting == COUNT_ONLY);
     GArray *profiled = arena_array(arena, sizeof(guint));
     add_points(fit, costs, profiled);
     fit->has_profiles = profiled->len > 0;
+    if (is_counted(fit)) {
+        borrow_errors_from_reference(fit);
+        fit->creep = cost_curves_find_creep(costs, arena);
+    }
 
     /* All segments share one chance of a false alarm. */
     guint all_points = MAX(count_chosen(index->spec->tracking), fit->points->len);

@@ -9,6 +9,7 @@ typedef struct {
     const PairRounds *pair; /* of the commit against the reference */
     guint place;            /* among the segment's commits */
     Mean slowdown;          /* the logarithm of how many times worse its metric is */
+    int rounds;
 } MeasuredCommit;
 
 /* A "point" is a position in `points`. */
@@ -19,6 +20,7 @@ typedef struct {
     const Quantity *quantity; /* the metric */
     SignalCurve metric;       /* has no curve if there are no points */
     const GArray *costs;      /* SignalCurve: of the functions that are not one flat piece */
+    const GArray *creep;      /* CostCreep; NULL unless there are counted points */
     bool has_profiles;
     DataQuality quality;
 } SegmentFit;

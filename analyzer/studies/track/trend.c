@@ -91,7 +91,7 @@ static void add_points(const TrendBuilder *builder, Estimate offset)
         TrendPoint point = {
             .commit = trend_commit(builder, commit->place),
             .segment = builder->segment,
-            .rounds = (int)commit->slowdown.count,
+            .rounds = commit->rounds,
             .change_pct = trend_as_pct(builder, estimate_sum(measured, 1, offset)),
             .level_pct = trend_as_pct(builder, estimate_sum(fitted, 1, offset)).value,
         };
@@ -188,6 +188,8 @@ static Trend *trend_new(Arena *arena, const Spec *spec)
                      .change_points = arena_array(arena, sizeof(ChangePoint)),
                      .drifts = arena_array(arena, sizeof(Drift)),
                      .costs = arena_array(arena, sizeof(CostHistory)),
+                     .creep = arena_array(arena, sizeof(FunctionCreep)),
+                     .is_counted = spec->counting == COUNT_ONLY,
                      .quality.sampling_overhead_pct = estimate_unknown()};
     return trend;
 }

@@ -219,11 +219,26 @@ static void add_clearest_cost(const CandidateChangePoint *fitted, GPtrArray *not
         }
 }
 
+/* Creep is against a reference, so only the latest segment's is kept. */
+static void add_creep(const TrendBuilder *builder)
+{
+    Arena *arena = builder->findings->arena;
+    g_array_set_size(builder->trend->creep, 0);
+    foreach_item (const CostCreep, own, builder->fit->creep) {
+        FunctionCreep creep = {{arena_string(arena, own->function->name),
+                                arena_string(arena, own->function->object), own->change},
+                               own->commits};
+        g_array_append_val(builder->trend->creep, creep);
+    }
+}
+
 void trend_add_changes(const TrendBuilder *builder)
 {
     const SegmentFit *fit = builder->fit;
     if (!fit->metric.curve)
         return;
+    if (fit->creep)
+        add_creep(builder);
     g_autoptr(GPtrArray) notable = g_ptr_array_new();
     add_drifts(builder, &fit->metric, notable);
     foreach_item (const SignalCurve, cost, fit->costs)

@@ -12,6 +12,7 @@ struct PaddedInstall {
     const char *entry;     /* in the cache, which holds the install and its kit */
     const char *directory; /* which mirrors the entry */
     guint32 seed;
+    const cpu_set_t *cpus;
     GPtrArray *libraries; /* installed paths of the libraries in the kit */
     GPtrArray *linkers;   /* Child */
 };
@@ -85,20 +86,25 @@ static bool padded_command(const PaddedInstall *layout, const char *original, Li
     return true;
 }
 
-/* lld is several times faster. keep-text-section-prefix keeps cold code apart, as GNU ld does. */
+/*
+ * lld is several times faster, and more so if it does not merge the strings of debug information.
+ * keep-text-section-prefix keeps cold code apart, as GNU ld does.
+ */
 static void prefer_lld(GPtrArray *words)
 {
     foreach_ptr (const char, word, words)
         if (g_str_has_prefix(word, "-fuse-ld"))
             return;
     if (program_is_on_path("ld.lld"))
-        list_add_all(words, ARGV("-fuse-ld=lld", "-Wl,-z,keep-text-section-prefix"));
+        list_add_all(
+            words, ARGV("-fuse-ld=lld", "-Wl,-z,keep-text-section-prefix", "-Wl,-O0,--threads=1"));
 }
 
 static bool start_linker(const PaddedInstall *layout, const LinkCommand *command,
                          const char *original, GError **error)
 {
     Launch link = link_command_launch(layout->arena, command, in_mirror(layout, original));
+    link.cpus = layout->cpus;
     Child *linker = child_start(layout->guardian, &link, error);
     if (linker)
         g_ptr_array_add(layout->linkers,
@@ -152,7 +158,7 @@ static bool explain(GError **error)
 }
 
 PaddedInstall *layout_begin(const Cache *cache, const Install *install, guint32 seed,
-                            const char *directory, GError **error)
+                            const char *directory, const cpu_set_t *cpus, GError **error)
 {
     Arena *arena = arena_new();
     g_autoptr(PaddedInstall) layout = arena_make(arena, PaddedInstall);
@@ -163,6 +169,7 @@ PaddedInstall *layout_begin(const Cache *cache, const Install *install, guint32 
                         .entry = arena_keep(arena, g_path_get_dirname(install->link_kit), g_free),
                         .directory = directory,
                         .seed = seed,
+                        .cpus = cpus,
                         .libraries = arena_list(arena),
                         .linkers = arena_list(arena)};
     bool begun = list_libraries(layout, error) &&

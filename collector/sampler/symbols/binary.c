@@ -32,6 +32,11 @@ CodeLocation *binary_location(Binary *binary, guint64 offset)
     guint64 address = binary->is_kernel ? offset : 0;
     if (binary->image && !image_address_of(binary->image, offset, &address))
         return NULL;
+    return binary_location_at(binary, address);
+}
+
+CodeLocation *binary_location_at(Binary *binary, guint64 address)
+{
     CodeLocation *location = g_hash_table_lookup(binary->locations, &address);
     if (!location) {
         location = g_new(CodeLocation, 1);

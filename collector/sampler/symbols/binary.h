@@ -34,6 +34,9 @@ void binary_free(Binary *binary);
 /* Finds or adds a location by file offset, or kernel address. NULL if no segment holds it. */
 CodeLocation *binary_location(Binary *binary, guint64 offset);
 
+/* The same, by the address that the linker gave it. */
+CodeLocation *binary_location_at(Binary *binary, guint64 address);
+
 const FrameRule *location_rule(CodeLocation *location);
 
 /* The function that is there, then those inlined into it, then NULL. */

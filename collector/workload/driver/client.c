@@ -42,6 +42,13 @@ static bool take_rows(void *context, const PGresult *rows, bool is_last, GError 
     return !wanted || capture_row(client, rows, error);
 }
 
+static bool seed_session(Client *client, int id, GError **error)
+{
+    guint32 seed = (guint32)key_add_number((Key)client->target->seed, id);
+    g_autofree char *sql = g_strdup_printf("SELECT pg_catalog.setseed(%u / 4294967296.0)", seed);
+    return client_execute(client, sql, error);
+}
+
 Client *client_new(Arena *arena, const WorkloadTarget *target, int id, int epoll, void *tag,
                    GError **error)
 {
@@ -52,7 +59,8 @@ Client *client_new(Arena *arena, const WorkloadTarget *target, int id, int epoll
     client->exchange = exchange_new(arena, target, epoll, tag, take_rows, client);
     if (target->workload->reconnect)
         return client;
-    if (!exchange_connect(client->exchange, error))
+    if (!exchange_connect(client->exchange, error) ||
+        (target->lockstep && !seed_session(client, id, error)))
         return NULL;
     pid_t backend = PQbackendPID(exchange_connection(client->exchange));
     if (target->backends)

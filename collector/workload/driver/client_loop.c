@@ -116,6 +116,14 @@ static ClientStatus assign(ClientLoop *loop, Client *client, gint64 now_ns, GErr
     return CLIENT_WAITING;
 }
 
+/* In lockstep the ticket decides the client too, so a backend has the same work on every server. */
+static Client *next_client(const ClientLoop *loop, Client *otherwise)
+{
+    return loop->target->lockstep && !loop->shared->caught
+               ? loop->clients[loop->shared->next_ticket % (guint64)loop->size]
+               : otherwise;
+}
+
 static bool follow_up(ClientLoop *loop, Client *client, ClientStatus status, GError **error)
 {
     while (status == CLIENT_FINISHED) {
@@ -126,6 +134,7 @@ static bool follow_up(ClientLoop *loop, Client *client, ClientStatus status, GEr
         loop->progress_ns = done->ended_ns;
         if (!interrupt_check(error))
             return false;
+        client = next_client(loop, client);
         status = assign(loop, client, done->ended_ns, error);
     }
     if (status == CLIENT_SLEEPING) {
@@ -198,12 +207,13 @@ bool client_loop_run(ClientLoop *loop, SharedSlice *shared, ClientLoopOutcome *o
     set_alarm(loop, shared->start_ns + HEARTBEAT_NS);
 
     bool sound = true;
-    for (int i = 0; sound && i < (shared->caught ? 1 : loop->size); i++) {
+    int at_once = shared->caught || loop->target->lockstep ? 1 : loop->size;
+    for (int i = 0; sound && i < at_once; i++) {
+        Client *client = next_client(loop, loop->clients[i]);
         gint64 now_ns = clock_now();
         loop->working++;
         loop->outcome.busy_ns -= now_ns;
-        sound =
-            follow_up(loop, loop->clients[i], assign(loop, loop->clients[i], now_ns, error), error);
+        sound = follow_up(loop, client, assign(loop, client, now_ns, error), error);
     }
     while (sound && loop->working > 0 && !*shared->abandoned)
         sound = serve(loop, error);

@@ -54,7 +54,7 @@ Driver *driver_new(const WorkloadTarget *target, int threads, double tick_second
     g_autoptr(Driver) driver = arena_make(arena, Driver);
     driver->arena = arena;
     driver->target = *target;
-    driver->threads = CLAMP(threads, 1, clients);
+    driver->threads = target->lockstep ? 1 : CLAMP(threads, 1, clients);
     driver->workers = arena_make_n(arena, DriverThread, driver->threads);
     pthread_barrier_init(&driver->barrier, NULL, driver->threads);
     for (int i = 0; i < driver->threads; i++) {

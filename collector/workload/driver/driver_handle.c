@@ -22,7 +22,8 @@ static bool connect_in_process(DriverHandle *handle, int threads, double tick_se
     g_autoptr(GVariant) answer =
         call(handle, DRIVER_NEW,
              g_variant_new(DRIVER_NEW_TYPE, server_conninfo(target->server),
-                           workload_pack(target->workload), target->seed, threads, tick_seconds),
+                           workload_pack(target->workload), target->seed,
+                           (gboolean)target->lockstep, threads, tick_seconds),
              error);
     if (answer && target->backends)
         g_array_append_vals(target->backends, g_variant_get_data(answer),

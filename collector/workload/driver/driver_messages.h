@@ -22,8 +22,9 @@ typedef enum {
     DRIVER_FAILED,
 } DriverMessage;
 
-/* The server's conninfo, the workload, the seed, the threads and the seconds of a tick. */
-#define DRIVER_NEW_TYPE "(^ayvtid)"
+/* The server's conninfo, the workload, the seed, lockstep, the threads and the seconds of a tick.
+ */
+#define DRIVER_NEW_TYPE "(^ayvtbid)"
 
 /* The arguments may have any size. `fd` goes along unless it is negative. */
 bool driver_message_send(int socket, DriverMessage kind, GVariant *arguments, int fd);

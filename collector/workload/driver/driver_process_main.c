@@ -42,10 +42,12 @@ static GVariant *serve_new(DriverHost *host, GVariant *arguments, GError **error
         .workload = &host->workload, .backends = pids, .main_socket = STDIN_FILENO};
     char *conninfo = NULL;
     g_autoptr(GVariant) workload = NULL;
+    gboolean lockstep;
     int threads;
     double tick_seconds;
-    g_variant_get(arguments, DRIVER_NEW_TYPE, &conninfo, &workload, &target.seed, &threads,
-                  &tick_seconds);
+    g_variant_get(arguments, DRIVER_NEW_TYPE, &conninfo, &workload, &target.seed, &lockstep,
+                  &threads, &tick_seconds);
+    target.lockstep = lockstep;
     target.conninfo = arena_keep(host->arena, conninfo, g_free);
     host->workload = workload_unpack(host->arena, workload);
     Program *program = check_libpq(host->libpq, error) ? program_new(&host->workload, error) : NULL;

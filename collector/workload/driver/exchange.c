@@ -1,6 +1,11 @@
 #include "collector/workload/driver/exchange.h"
 
+#include "collector/process/proc.h"
+
 #include <sys/epoll.h>
+
+#define LOCKSTEP_PAUSE_US 20
+#define MOST_LOCKSTEP_WAIT_US G_USEC_PER_SEC
 
 /* A driver process must load with a libpq from before version 14, where these are NULL. */
 #pragma weak PQenterPipelineMode
@@ -124,8 +129,20 @@ static ExchangeStatus await(QueryExchange *exchange, AwaitedResult awaited, bool
     return sent ? flush(exchange, error) : lost(exchange, error);
 }
 
+/* A backend that finds its next statement waiting does less than one that is woken for it. */
+static void await_sleeping_backend(const QueryExchange *exchange)
+{
+    if (!exchange->target->lockstep)
+        return;
+    gint64 deadline_us = g_get_monotonic_time() + MOST_LOCKSTEP_WAIT_US;
+    while (proc_state(PQbackendPID(exchange->connection)) == 'R' &&
+           g_get_monotonic_time() < deadline_us)
+        g_usleep(LOCKSTEP_PAUSE_US);
+}
+
 static bool send_prepare(QueryExchange *exchange, const Statement *statement)
 {
+    await_sleeping_backend(exchange);
     char **name = &exchange->prepared[statement->index];
     *name = g_strdup_printf("tpsdiff_%u", statement->index);
     return PQsendPrepare(exchange->connection, *name, statement->parametric,
@@ -134,6 +151,7 @@ static bool send_prepare(QueryExchange *exchange, const Statement *statement)
 
 static bool send_query(QueryExchange *exchange)
 {
+    await_sleeping_backend(exchange);
     const Action *action = &exchange->action;
     const Statement *statement = action->statement;
     if (!statement->parametric)

@@ -5,6 +5,11 @@
 
 #define WORTH_CALLING_SHARPER 1.5
 
+static const char *in_singular(const char *name)
+{
+    return g_str_equal(name, QUANTITY_INSTRUCTIONS->name) ? "the instruction count" : name;
+}
+
 const char *signal_phrase(Arena *arena, const Bisection *bisection)
 {
     const BisectSignal *signal = bisection->signal;
@@ -12,7 +17,7 @@ const char *signal_phrase(Arena *arena, const Bisection *bisection)
         return "the signal";
     if (signal->names->len == 0)
         return quantity_row(signal->kind) && quantity_row(signal->kind)->family != FAMILY_SPEED
-                   ? quantity_row(signal->kind)->label
+                   ? in_singular(quantity_row(signal->kind)->label)
                    : signal->kind;
     const char *names = wording_names(arena, signal->names);
     if (g_str_equal(signal->kind, "functions"))
@@ -124,8 +129,8 @@ const char *method_sentence(Arena *arena, const Bisection *bisection)
     QuantityResult metric = bisection->ends->metric;
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "Between %s, %s apart, %s changes by %s", ends_phrase(arena, bisection),
-                    figure_count(arena, bisection->commit_count, "commit"), metric.quantity->name,
-                    figure_ratio(arena, metric.change.pct));
+                    figure_count(arena, bisection->commit_count, "commit"),
+                    in_singular(metric.quantity->name), figure_ratio(arena, metric.change.pct));
     bool is_other = signal && !g_str_equal(signal->kind, metric.quantity->name);
     if (is_other && !isnan(signal->change.value))
         g_string_append_printf(text, ", and %s by %s", signal_phrase(arena, bisection),

@@ -40,26 +40,13 @@ static TableRow *add_tps(const CostTable *costs, const char *side, double tps, E
     return row;
 }
 
-static void add_leading_functions(const CostTable *costs)
-{
-    const Comparison *comparison = costs->comparison;
-    foreach_ptr (const CostRow, function, comparison->profile.leading)
-        cost_table_add_function(costs, IN_BOTH, function);
-    if (comparison->profile.other_count > 0) {
-        const char *noun = comparison->profile.leading->len > 0 ? "other function" : "function";
-        cost_table_add_row(costs, IN_BOTH,
-                           figure_count(costs->table->arena, comparison->profile.other_count, noun),
-                           comparison->profile.other_functions);
-    }
-}
-
-void budget_add(Document *document, const Comparison *comparison)
+static void add_times(Document *document, const Comparison *comparison)
 {
     CostTable costs = cost_table_new(document, comparison, "Where the change comes from", "",
                                      wording_unit(comparison));
     if (!comparison->budget.known) {
         costs.block->text = wording_cost_by(document->arena, comparison, "function");
-        add_leading_functions(&costs);
+        cost_table_add_leading(&costs);
         return;
     }
     costs.block->caption =
@@ -71,9 +58,18 @@ void budget_add(Document *document, const Comparison *comparison)
 
     Change tps = comparison_tps(comparison);
     add_tps(&costs, "base", tps.base, (Estimate){0, NAN, NAN, NAN});
-    add_leading_functions(&costs);
+    cost_table_add_leading(&costs);
     for (BudgetPart part = 0; part < BUDGET_PARTS; part++)
         if (part != BUDGET_FUNCTIONS || comparison->profile.functions->len == 0)
             add_budget_part(&costs, part);
     add_tps(&costs, "new", tps.new, tps.pct)->fields[3] = figure_points(document->arena, tps.pct);
+}
+
+void budget_add(Document *document, const Comparison *comparison)
+{
+    if (comparison_is_counted(comparison))
+        counts_add_table(document, comparison, IN_BOTH);
+    else
+        add_times(document, comparison);
+    counts_add_beside_time(document, comparison);
 }

@@ -45,10 +45,20 @@ CostTable cost_table_new(Document *document, const Comparison *comparison, const
 TableRow *cost_table_add_row(const CostTable *costs, ShownIn shown_in, const char *label,
                              const CostRow *cost);
 void cost_table_add_function(const CostTable *costs, ShownIn shown_in, const CostRow *cost);
+void cost_table_add_leading(const CostTable *costs); /* and one row for all the others */
 void cost_table_add_rest(const CostTable *costs, const GPtrArray *rows, guint from);
 
 /* budget.c: the leading functions and the rest of the budget, drawn as a waterfall. */
 void budget_add(Document *document, const Comparison *comparison);
+
+/* counts.c. Its phrases take a counted row, and are NULL if it is, or does not tell. */
+const char *counts_detail(Arena *arena, const CostRow *row); /* "8 calls of 76 instructions" */
+const char *counts_line(Arena *arena, const CostRow *row);   /* "most at line 12, i++;" */
+/* Whether a function of this comparison, timed or counted, is called more often or got dearer. */
+const char *calls_sentence(Arena *arena, const Comparison *comparison, const CostRow *function);
+const char *no_counted_function_sentence(Arena *arena, const Comparison *counts);
+void counts_add_table(Document *document, const Comparison *counts, ShownIn shown_in);
+void counts_add_beside_time(Document *document, const Comparison *timed);
 
 /* breakdowns.c: the time by function, and then by wait, caller, subsystem, role and so on. */
 void breakdowns_add_functions(Document *document, const Comparison *comparison);

@@ -12,6 +12,14 @@ static void add_flame(Document *document, const Comparison *comparison)
         document_add(document, BLOCK_FLAME, IN_PAGE, NULL)->profile = comparison;
 }
 
+static void add_counts(Document *document, const Comparison *comparison)
+{
+    if (!comparison->counts || comparison_is_counted(comparison))
+        return;
+    breakdowns_add_functions(document, comparison->counts);
+    add_flame(document, comparison->counts);
+}
+
 static const struct {
     const char *anchor;
     const char *heading;
@@ -19,6 +27,7 @@ static const struct {
 } sections[] = {
     {"functions", "Functions", {breakdowns_add_functions}},
     {"flame", "Flame graph", {add_flame}},
+    {"counts", "Instructions and calls", {add_counts}},
     {"breakdown", "Breakdown", {breakdowns_add_others, evidence_add_counters}},
     {"memory", "Memory", {memory_add_tables}},
     {"age", "Age and phases", {age_add_evidence}},

@@ -10,7 +10,9 @@ static const char *from_to(Arena *arena, const Comparison *comparison, DisplayUn
                            double base_us, double new_us, Estimate delta_us)
 {
     Estimate delta = unit_convert(unit, delta_us);
-    const char *measure = wording_measure(arena, comparison, unit);
+    const char *measure = comparison_is_counted(comparison)
+                              ? wording_clause(arena, "per ", comparison->labels.per)
+                              : wording_measure(arena, comparison, unit);
     const char *space = comparison->labels.per ? " " : "";
     /* A level is unknown only where a listing left the function out. */
     if (isnan(base_us) || isnan(new_us))
@@ -105,14 +107,15 @@ const char *function_sentence(Arena *arena, const Comparison *comparison, const 
     const char *inside = wording_inside(arena, row);
     const char *callers = wording_shares(arena, row, row->called_from, true);
     const char *calls = inside ? ", on calls from " : "; the change is on calls from ";
-    return arena_printf(arena, "%s %s %s %s %s%s%s%s.", wording_cost(comparison),
-                        comparison->labels.cost_unit ? "of" : "in", marked_name(arena, row),
-                        wording_rose_or_fell(row->delta_us.value),
-                        from_to(arena, comparison, wording_unit(comparison), row->base_us,
-                                row->new_us, row->delta_us),
-                        tps_clause(arena, comparison, row),
-                        wording_clause(arena, "; the change lies in ", inside),
-                        wording_clause(arena, calls, callers));
+    return arena_printf(
+        arena, "%s %s %s %s %s%s%s%s.%s", wording_cost(comparison),
+        comparison->labels.cost_unit && !comparison_is_counted(comparison) ? "of" : "in",
+        marked_name(arena, row), wording_rose_or_fell(row->delta_us.value),
+        from_to(arena, comparison, wording_unit(comparison), row->base_us, row->new_us,
+                row->delta_us),
+        tps_clause(arena, comparison, row), wording_clause(arena, "; the change lies in ", inside),
+        wording_clause(arena, calls, callers),
+        wording_clause(arena, " ", calls_sentence(arena, comparison, row)));
 }
 
 const char *diffuse_change_sentence(Arena *arena, const Comparison *comparison)

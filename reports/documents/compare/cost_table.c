@@ -36,15 +36,22 @@ TableRow *cost_table_add_row(const CostTable *costs, ShownIn shown_in, const cha
     return row;
 }
 
-static const char *function_detail(Arena *arena, const CostRow *cost)
+static const char *function_detail(const CostTable *costs, const CostRow *cost, bool in_full)
 {
-    const char *inside = wording_shares(arena, cost, cost->spent_in, false);
-    const char *callers = wording_shares(arena, cost, cost->called_from, false);
-    if (inside && callers)
-        return arena_printf(arena, "in %s; from %s", inside, callers);
-    if (inside || callers)
-        return arena_printf(arena, "%s %s", inside ? "in" : "from", inside ? inside : callers);
-    return NULL;
+    Arena *arena = costs->table->arena;
+    const CostRow *counted = comparison_is_counted(costs->comparison) ? cost : cost->counted;
+    const char *inside = in_full ? wording_shares(arena, cost, cost->spent_in, false) : NULL;
+    const char *callers = in_full ? wording_shares(arena, cost, cost->called_from, false) : NULL;
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (cost->significant)
+        wording_append(text, "; ", counts_detail(arena, counted));
+    if (inside)
+        wording_printf(text, "; ", "in %s", inside);
+    if (callers)
+        wording_printf(text, "; ", "from %s", callers);
+    if (in_full && counted == cost)
+        wording_append(text, "; ", counts_line(arena, counted));
+    return text->len > 0 ? arena_string(arena, text->str) : NULL;
 }
 
 void cost_table_add_function(const CostTable *costs, ShownIn shown_in, const CostRow *cost)
@@ -59,8 +66,23 @@ void cost_table_add_function(const CostTable *costs, ShownIn shown_in, const Cos
         row->detail = arena_printf(arena, "net of the move from %s to %s",
                                    wording_names(arena, cost->move->from),
                                    wording_names(arena, cost->move->to));
-    else if (costs->table->rows->len <= ROWS_WITH_DETAIL + (costs->table->plot == PLOT_WATERFALL))
-        row->detail = function_detail(arena, cost);
+    else
+        row->detail = function_detail(
+            costs, cost,
+            costs->table->rows->len <= ROWS_WITH_DETAIL + (costs->table->plot == PLOT_WATERFALL));
+}
+
+void cost_table_add_leading(const CostTable *costs)
+{
+    const ProfileFindings *profile = &costs->comparison->profile;
+    foreach_ptr (const CostRow, function, profile->leading)
+        cost_table_add_function(costs, IN_BOTH, function);
+    if (profile->other_count > 0) {
+        const char *noun = profile->leading->len > 0 ? "other function" : "function";
+        cost_table_add_row(costs, IN_BOTH,
+                           figure_count(costs->table->arena, profile->other_count, noun),
+                           profile->other_functions);
+    }
 }
 
 /* A sum of rows has no interval, so it gets their levels and no change. */

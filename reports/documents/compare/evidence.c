@@ -130,8 +130,11 @@ void evidence_add_patch(Document *document, const Comparison *comparison)
         if (hunk->function)
             title = arena_printf(arena, "%s in %s", document_code(arena, hunk->function), title);
         if (hunk->function && comparison->profile.functions->len > 0)
-            title =
-                arena_printf(arena, "%s, %s", title, figure_count(arena, hunk->samples, "sample"));
+            title = arena_printf(arena, "%s, %s", title,
+                                 !comparison_is_counted(comparison)
+                                     ? figure_count(arena, hunk->samples, "sample")
+                                 : hunk->samples > 0 ? "which ran"
+                                                     : "which never ran");
         document_add(document, BLOCK_PREFORMATTED, IN_PAGE, title)->panes[0] =
             (Preformatted){.text = hunk->text, .is_diff = true};
     }
@@ -176,10 +179,15 @@ void evidence_add_quality(Document *document, const Comparison *comparison)
     Arena *arena = document->arena;
     const DataQuality *quality = &comparison->quality;
     g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(
-        text, "Quality: %s, %s, %s, %s", figure_count(arena, quality->samples, "sample"),
-        figure_count(arena, quality->lost_samples, "lost sample"),
-        figure_count(arena, quality->failed_transactions, "failed transaction"),
+    if (comparison_is_counted(comparison))
+        g_string_printf(text, "Quality: %s counted on each side",
+                        figure_count(arena, llround(comparison->method.counted_transactions),
+                                     comparison->labels.per));
+    else
+        g_string_printf(text, "Quality: %s, %s", figure_count(arena, quality->samples, "sample"),
+                        figure_count(arena, quality->lost_samples, "lost sample"));
+    g_string_append_printf(
+        text, ", %s, %s", figure_count(arena, quality->failed_transactions, "failed transaction"),
         figure_count(arena, quality->discarded_rounds,
                      comparison->method.unpaired ? "discarded run" : "discarded round"));
     append_if_any(arena, text, quality->retried_transactions, "retried transaction");
@@ -190,7 +198,9 @@ void evidence_add_quality(Document *document, const Comparison *comparison)
                                figure_points(arena, quality->sampling_overhead_pct));
     document_printf(document, BLOCK_PARAGRAPH, IN_BOTH, "%s.", text->str);
 
-    if (comparison->method.mode)
+    if (comparison_is_counted(comparison))
+        document_add(document, BLOCK_PARAGRAPH, IN_BOTH, "Counted under callgrind, and not timed.");
+    else if (comparison->method.mode)
         document_printf(document, BLOCK_PARAGRAPH, IN_BOTH, "Measured in %s mode%s.",
                         comparison->method.mode,
                         wording_clause(arena, ", because ", comparison->method.mode_reason));

@@ -173,6 +173,8 @@ static const char *no_function_sentence(Arena *arena, const Comparison *comparis
 {
     if (comparison->profile.functions->len == 0)
         return "There is no profile, so no function can be named.";
+    if (comparison_is_counted(comparison) && comparison->method.rounds > 1)
+        return no_counted_function_sentence(arena, comparison);
     if (comparison->method.rounds < 2 && comparison->method.unpaired)
         return "One run cannot tell a function's change from noise: each ± is sampling error "
                "alone.";
@@ -248,11 +250,18 @@ const char *sentences_explain(Arena *arena, const Comparison *comparison)
         offer(chosen, room, function_sentence(arena, comparison, leading_function(comparison)));
     if (is_major(comparison, first_finding(comparison->profile.waits)))
         offer(chosen, room, wait_sentence(arena, comparison));
+    if (comparison->counts_were_asked_for && !leading_function(comparison))
+        offer(chosen, room,
+              function_sentence(arena, comparison->counts,
+                                first_finding(comparison->counts->profile.functions)));
     offer(chosen, FEWEST_SENTENCES, no_function_sentence(arena, comparison));
     if (comparison->evidence.patch_unsampled)
         offer(chosen, MOST_SENTENCES,
-              "No sample fell in the functions that the patch changes, so this workload may say "
-              "little about them.");
+              comparison_is_counted(comparison) ? "The functions that the patch changes never ran, "
+                                                  "so this workload says nothing about them."
+                                                : "No sample fell in the functions that the patch "
+                                                  "changes, so this workload may say "
+                                                  "little about them.");
     offer(chosen, FEWEST_SENTENCES, cpu_sentence(arena, comparison));
 
     return chosen->len > 0 ? wording_sentences(arena, chosen) : NULL;

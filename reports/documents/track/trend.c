@@ -37,7 +37,8 @@ static const char *count_findings(Arena *arena, const Trend *trend)
     } kinds[] = {{counts[EMPHASIS_WORSE], "slowdown", ""},
                  {counts[EMPHASIS_BETTER], "speedup", ""},
                  {counts[EMPHASIS_STRONG], "step", " in functions alone"},
-                 {(int)trend->drifts->len, "drift", ""}};
+                 {(int)trend->drifts->len, "drift", ""},
+                 {(int)trend->creep->len, "function", " with creep"}};
     g_autoptr(GString) text = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
         if (kinds[i].count > 0)
@@ -61,18 +62,19 @@ static const char *summary(Arena *arena, const Trend *trend)
         last->segment->metric->label, document_code(arena, last->segment->reference.label));
 }
 
-static const char *name_cost(Arena *arena, const FunctionChange *change)
+static const char *name_cost(Arena *arena, const Trend *trend, const FunctionChange *change)
 {
-    return arena_printf(arena, "%s %s us", document_code(arena, change->name),
-                        figure_delta(arena, change->delta_us));
+    return arena_printf(arena, "%s %s %s", document_code(arena, change->name),
+                        figure_delta(arena, change->delta_us), trend_cost_unit(trend));
 }
 
-static const char *step_details(Arena *arena, const ChangePoint *point)
+static const char *step_details(Arena *arena, const Trend *trend, const ChangePoint *point)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     const GArray *functions = point->functions;
     for (guint i = 0; i < MIN(functions->len, NAMED_FUNCTIONS); i++)
-        wording_append(text, ", ", name_cost(arena, &g_array_index(functions, FunctionChange, i)));
+        wording_append(text, ", ",
+                       name_cost(arena, trend, &g_array_index(functions, FunctionChange, i)));
     if (functions->len > NAMED_FUNCTIONS)
         g_string_append_printf(text, " and %u more", functions->len - NAMED_FUNCTIONS);
     if (functions->len > 0)
@@ -124,7 +126,7 @@ static void add_steps(Document *document, const Trend *trend)
         TableRow *row = table_add_row(table, where_to_show(foreach_index(point), steps->len),
                                       name_step(arena, point));
         set_change(arena, row, point->segment, point->change_pct);
-        row->detail = step_details(arena, point);
+        row->detail = step_details(arena, trend, point);
         row->emphasis = emphasis_of_change_point(point);
         row->anchor = trend_anchor(arena, foreach_index(point));
     }
@@ -147,7 +149,8 @@ static void add_drifts(Document *document, const Trend *trend)
             row->detail =
                 arena_printf(arena, "%s, %s", document_code(arena, drift->function.name), length);
             row->fields[1] =
-                arena_printf(arena, "%s us", figure_delta(arena, drift->function.delta_us));
+                arena_printf(arena, "%s %s", figure_delta(arena, drift->function.delta_us),
+                             trend_cost_unit(trend));
         } else {
             row->detail = length;
             set_change(arena, row, drift->segment, drift->change_pct);
@@ -155,6 +158,31 @@ static void add_drifts(Document *document, const Trend *trend)
         }
     }
     note_earlier_rows(document, trend->drifts->len, "drift");
+}
+
+static void add_creep(Document *document, const Trend *trend)
+{
+    Arena *arena = document->arena;
+    static const TableColumn columns[] = {{"since the reference", COLUMN_TEXT},
+                                          {"instructions", COLUMN_FIGURE},
+                                          {"moved in", COLUMN_MINOR_FIGURE},
+                                          {0}};
+    Block *block = document_add_table(document, IN_BOTH, "Creep by function", columns);
+    block->caption = "Each function's instructions in a transaction at the latest commit, less "
+                     "those at the reference.";
+    block->table->plot = PLOT_INTERVALS;
+    foreach_item (const FunctionCreep, creep, trend->creep) {
+        TableRow *row =
+            table_add_row(block->table, foreach_index(creep) < SHORT_ROWS ? IN_BOTH : IN_PAGE,
+                          document_code(arena, creep->function.name));
+        row->plotted = creep->function.delta_us;
+        row->fields[1] = figure_delta(arena, row->plotted);
+        row->fields[2] = creep->commits > 0 ? figure_count(arena, creep->commits, "commit") : NULL;
+        row->emphasis = emphasis_of_cost(true, row->plotted.value);
+    }
+    if (trend->creep->len > SHORT_ROWS)
+        document_printf(document, BLOCK_PARAGRAPH, IN_SHORT, "The page has %s.",
+                        figure_count(arena, trend->creep->len - SHORT_ROWS, "more function"));
 }
 
 static void add_segment(Document *document, const TrendSegment *segment,
@@ -265,6 +293,7 @@ Document *trend_document(const Findings *findings)
     trend_add_charts(document, trend);
     add_steps(document, trend);
     add_drifts(document, trend);
+    add_creep(document, trend);
     add_gaps(document, trend);
     add_quality(document, trend);
     foreach_item (ChangePoint, change_point, trend->change_points)

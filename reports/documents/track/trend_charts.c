@@ -83,9 +83,11 @@ static void add_history(Document *document, const Trend *trend, guint from, guin
 
 static void add_cost(Document *document, const Trend *trend, const CostHistory *cost)
 {
-    Chart *chart = document_add_chart(document, document_code(document->arena, cost->name),
-                                      "commit", "us/tx more than the reference")
-                       ->chart;
+    Chart *chart =
+        document_add_chart(
+            document, document_code(document->arena, cost->name), "commit",
+            arena_printf(document->arena, "%s/tx more than the reference", trend_cost_unit(trend)))
+            ->chart;
     chart->shows_zero = chart->is_narrow = true;
     Series *series = chart_add_series(chart, NULL, SERIES_POINTS);
     const CostPoint *points = (const CostPoint *)cost->points->data;

@@ -137,6 +137,31 @@ static void put_age(CsvTable *table, const Comparison *comparison)
     }
 }
 
+static void put_calls_and_lines(CsvTable *table, const Comparison *counts, const CostRow *row)
+{
+    const char *unit = unit_per(table, counts, "calls");
+    csv_set_text(table, "object", row->object);
+    csv_set_text(table, "file", row->file);
+    set_levels(table, unit, row->base_calls, row->new_calls);
+    set_change(table, unit, row->delta_calls);
+    csv_set_text(table, "finding", row->calls_changed ? "significant" : NULL);
+    csv_put_row(table, "calls", row->name);
+    if (!row->changed_line)
+        return;
+    csv_set_text(table, "file",
+                 arena_printf(table->arena, "%s:%d", row->file, row->changed_line->number));
+    csv_put_row(table, "line", row->name);
+}
+
+static void put_counts(CsvTable *table, const Comparison *counts)
+{
+    put_ratio(table, "all_instructions", "server", unit_per(table, counts, "instructions"),
+              counts->metric.change);
+    put_costs(table, counts, "instructions", counts->profile.functions);
+    foreach_ptr (const CostRow, row, counts->profile.functions)
+        put_calls_and_lines(table, counts, row);
+}
+
 static void put_gate(CsvTable *table, const Gate *gate, guint comparison)
 {
     GateStatus status = g_array_index(gate->statuses, GateStatus, comparison);
@@ -171,7 +196,11 @@ static void put_comparison(CsvTable *table, const Findings *findings, guint inde
     put_costs(table, comparison, "subsystem", comparison->profile.subsystems);
     put_costs(table, comparison, "role", comparison->profile.roles);
     for (QuantityFamily family = FAMILY_COUNTER; family < QUANTITY_FAMILIES; family++)
-        put_results(table, comparison, family);
+        put_results(
+            table, family == FAMILY_COUNTED && comparison->counts ? comparison->counts : comparison,
+            family);
+    if (comparison->counts)
+        put_counts(table, comparison->counts);
 }
 
 void csv_write_comparisons(GString *out, const Findings *findings)

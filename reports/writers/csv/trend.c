@@ -25,9 +25,10 @@ static void put_metric(CsvTable *table, const char *kind, const TrendSegment *se
     csv_put_row(table, kind, segment->metric->name);
 }
 
-static void put_function(CsvTable *table, const char *kind, const FunctionChange *function)
+static void put_function(CsvTable *table, const Trend *trend, const char *kind,
+                         const FunctionChange *function)
 {
-    csv_set_text(table, "unit", "us");
+    csv_set_text(table, "unit", trend_cost_unit(trend));
     csv_set_estimate(table, "change", function->delta_us);
     csv_put_row(table, kind, function->name);
 }
@@ -45,13 +46,13 @@ static void put_changes(CsvTable *table, const Trend *trend)
         put_metric(table, "change_point", point->segment, point->change_pct);
         foreach_item (const FunctionChange, function, point->functions) {
             set_change_point(table, point);
-            put_function(table, "function", function);
+            put_function(table, trend, "function", function);
         }
     }
     foreach_item (const Drift, drift, trend->drifts) {
         set_range(table, drift->segment, &drift->from, &drift->to);
         if (drift->function.name)
-            put_function(table, "drift", &drift->function);
+            put_function(table, trend, "drift", &drift->function);
         else
             put_metric(table, "drift", drift->segment, drift->change_pct);
     }
@@ -69,6 +70,8 @@ void csv_write_trend(GString *out, const Findings *findings)
         put_metric(table, "commit", point->segment, point->change_pct);
     }
     put_changes(table, trend);
+    foreach_item (const FunctionCreep, creep, trend->creep)
+        put_function(table, trend, "creep", &creep->function);
     foreach_item (const SkippedCommit, skipped, trend->skipped) {
         set_commit(table, &skipped->commit);
         csv_put_row(table, "skipped", skipped->reason);

@@ -1,6 +1,8 @@
 /* Gathers each function's rows, callers and callees from a comparison's lists and its call tree. */
 #include "reports/writers/html/packer.h"
 
+#include "model/util/key.h"
+
 #include <math.h>
 
 static guint identity_hash(const void *key)
@@ -26,35 +28,55 @@ IndexedFunction *function_index_get(FunctionIndex *index, const CostRow *functio
     return entry;
 }
 
-static CallEdge *find_call(FunctionIndex *index, IndexedFunction *caller, IndexedFunction *callee)
+static guint call_hash(const void *key)
 {
-    foreach_ptr (CallEdge, call, caller->callees)
-        if (call->callee == callee)
-            return call;
-    CallEdge *call = arena_make(index->arena, CallEdge);
-    *call = (CallEdge){.caller = caller, .callee = callee};
+    const CallEdge *call = key;
+    return (guint)key_add_number((Key)(guintptr)call->caller, (gint64)(guintptr)call->callee);
+}
+
+static gboolean call_equal(const void *left, const void *right)
+{
+    const CallEdge *a = left;
+    const CallEdge *b = right;
+    return a->caller == b->caller && a->callee == b->callee;
+}
+
+/* Sums a tree's nodes by caller and callee. */
+typedef struct {
+    FunctionIndex *index;
+    GHashTable *calls; /* a set of CallEdge, which it owns */
+} CallSummer;
+
+static CallEdge *find_call(const CallSummer *summer, IndexedFunction *caller,
+                           IndexedFunction *callee)
+{
+    CallEdge wanted = {.caller = caller, .callee = callee};
+    CallEdge *call = g_hash_table_lookup(summer->calls, &wanted);
+    if (call)
+        return call;
+    call = g_memdup2(&wanted, sizeof wanted);
+    g_hash_table_add(summer->calls, call);
     g_ptr_array_add(caller->callees, call);
     g_ptr_array_add(callee->callers, call);
     return call;
 }
 
-/* A recursive call counts once, where it is outermost. `open` holds the calls above the node. */
-static void sum_calls(FunctionIndex *index, const CallNode *node, GHashTable *open)
+/* A recursive call counts once, where it is outermost. `caller` is the node's function. */
+static void sum_calls(const CallSummer *summer, const CallNode *node, IndexedFunction *caller)
 {
     for (guint i = 0; node->children && i < node->children->len; i++) {
         const CallNode *child = node->children->pdata[i];
-        CallEdge *call = node->function
-                             ? find_call(index, function_index_get(index, node->function),
-                                         function_index_get(index, child->function))
-                             : NULL;
-        bool is_outermost = call && g_hash_table_add(open, call);
+        IndexedFunction *callee = function_index_get(summer->index, child->function);
+        CallEdge *call = caller ? find_call(summer, caller, callee) : NULL;
+        bool is_outermost = call && !call->is_open;
         if (is_outermost) {
             call->base_us += child->base_us;
             call->new_us += child->new_us;
+            call->is_open = true;
         }
-        sum_calls(index, child, open);
+        sum_calls(summer, child, callee);
         if (is_outermost)
-            g_hash_table_remove(open, call);
+            call->is_open = false;
     }
 }
 
@@ -119,9 +141,9 @@ FunctionIndex *function_index_new(Arena *arena, const Comparison *comparison)
     add_rows(index, comparison->profile.functions, false);
     add_rows(index, comparison->profile.callers, true);
 
-    g_autoptr(GHashTable) open = g_hash_table_new(NULL, NULL);
+    CallSummer summer = {index, arena_table(arena, call_hash, call_equal, g_free)};
     if (comparison->profile.on_cpu.top_down)
-        sum_calls(index, comparison->profile.on_cpu.top_down, open);
+        sum_calls(&summer, comparison->profile.on_cpu.top_down, NULL);
     g_ptr_array_sort(index->ranked, compare_entries);
     foreach_ptr (IndexedFunction, entry, index->ranked) {
         g_ptr_array_sort(entry->callers, compare_calls);

@@ -22,6 +22,7 @@ typedef struct {
     IndexedFunction *callee;
     double base_us;
     double new_us;
+    bool is_open; /* while the calls below it are being summed */
 } CallEdge;
 
 /* Each function of a comparison once, whichever lists and trees it appears in. */

@@ -1,4 +1,5 @@
 /* What the page shows under a selected function: its rounds, calls, source and patch. */
+#include "reports/documents/compare/compare.h"
 #include "reports/documents/wording.h"
 #include "reports/writers/html/packer.h"
 
@@ -132,6 +133,8 @@ static json_t *remarks_json(const ProfilePacker *packer, const IndexedFunction *
     const CostRow *row =
         entry->charged && entry->charged->significant ? entry->charged : entry->identity;
     json_t *remarks = json_array();
+    const CostRow *counted = comparison_is_counted(packer->comparison) ? row : row->counted;
+    add_remark(arena, remarks, "Counted:", counts_detail(arena, counted));
     add_remark(arena, remarks, "The change lies in", wording_inside(arena, row));
     add_remark(arena, remarks, "The change is on calls from",
                wording_shares(arena, row, row->called_from, true));

@@ -10,10 +10,9 @@ enum { FINDING_ADVANTAGE = 1000 };
 
 typedef struct {
     ProfilePacker *packer;
-    GHashTable *priorities; /* CallNode -> its position in `values` */
-    GArray *values;         /* double: the priorities */
-    double cutoff;          /* a node is kept if its priority is above this */
-    double quantum_us;      /* costs are packed as whole multiples of it */
+    GArray *priorities; /* double, one for each node */
+    GHashTable *kept;   /* a set of CallNode */
+    double quantum_us;  /* costs are packed as whole multiples of it */
     json_t *nodes;
     guint pruned;
 } TreePruner;
@@ -23,24 +22,26 @@ static guint child_count(const CallNode *node)
     return node->children ? node->children->len : 0;
 }
 
-/* No node ranks below a descendant, so every node that is kept has its parent. */
-static double set_priorities(TreePruner *pruner, const CallNode *node)
+/*
+ * Lists the priorities, and adds the nodes above the cutoff to those that are kept. No node ranks
+ * below a descendant, so each of those has its parent.
+ */
+static double rank(TreePruner *pruner, const CallNode *node, double cutoff)
 {
     double priority = fmax(node->base_us, node->new_us);
     if (node->significant)
         priority = fmax(priority, FINDING_ADVANTAGE * fabs(node->delta_us.value));
     for (guint i = 0; i < child_count(node); i++)
-        priority = fmax(priority, set_priorities(pruner, node->children->pdata[i]));
-    g_hash_table_insert(pruner->priorities, (CallNode *)node,
-                        GUINT_TO_POINTER(pruner->values->len));
-    g_array_append_val(pruner->values, priority);
+        priority = fmax(priority, rank(pruner, node->children->pdata[i], cutoff));
+    g_array_append_val(pruner->priorities, priority);
+    if (priority > cutoff)
+        g_hash_table_add(pruner->kept, (CallNode *)node);
     return priority;
 }
 
 static bool is_kept(const TreePruner *pruner, const CallNode *node)
 {
-    guint position = GPOINTER_TO_UINT(g_hash_table_lookup(pruner->priorities, node));
-    return g_array_index(pruner->values, double, position) > pruner->cutoff;
+    return g_hash_table_contains(pruner->kept, node);
 }
 
 static int descending(const void *left, const void *right)
@@ -110,16 +111,16 @@ static void put_node(TreePruner *pruner, const CallNode *node)
 static json_t *tree_json(ProfilePacker *packer, const CallNode *root, guint most_nodes)
 {
     double largest = fmax(fmax(root->base_us, root->new_us), 1e-6);
-    g_autoptr(GHashTable) priorities = g_hash_table_new(NULL, NULL);
-    g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(double));
-    TreePruner pruner = {packer,       priorities, values, -1, pow(10, floor(log10(largest)) - 6),
+    g_autoptr(GArray) priorities = g_array_new(FALSE, FALSE, sizeof(double));
+    g_autoptr(GHashTable) kept = g_hash_table_new(NULL, NULL);
+    TreePruner pruner = {packer,       priorities, kept, pow(10, floor(log10(largest)) - 6),
                          json_array(), 0};
-    set_priorities(&pruner, root);
-    if (values->len > most_nodes) {
-        g_autoptr(GArray) sorted = g_array_copy(values);
-        g_array_sort(sorted, descending);
-        pruner.cutoff = g_array_index(sorted, double, most_nodes);
-    }
+    rank(&pruner, root, INFINITY);
+    g_array_sort(priorities, descending);
+    double cutoff =
+        priorities->len > most_nodes ? g_array_index(priorities, double, most_nodes) : -1;
+    g_array_set_size(priorities, 0);
+    rank(&pruner, root, cutoff);
     put_node(&pruner, root);
 
     const Comparison *comparison = packer->comparison;

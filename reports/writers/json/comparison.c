@@ -162,6 +162,7 @@ json_t *json_comparison(const Comparison *comparison)
     add_answer(object, comparison);
     json_add_life(object, comparison);
     json_add_costs(object, comparison);
+    json_extend(object, {"counts", json_counts(comparison)});
     add_evidence(object, comparison);
     return object;
 }

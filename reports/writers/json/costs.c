@@ -40,17 +40,22 @@ static json_t *row_json(const CostRow *row)
         {"new_rounds_us", json_figures(row->new_rounds)});
 }
 
-static json_t *function_json(const CostRow *row)
+json_t *json_with_causes(json_t *object, const CostRow *row)
 {
     static const char *const presence_names[] = {"both", "new", "base"};
-    return json_extend(row_json(row), {"subsystem", json_text(row->subsystem)},
+    return json_extend(object, {"subsystem", json_text(row->subsystem)},
                        {"role", json_text(row->role)},
                        {"present_in", json_string(presence_names[row->presence])},
                        {"patched", json_boolean(row->patched)}, {"moved", json_boolean(row->move)},
-                       {"total", total_json(row)},
                        {"called_from", json_map_items(Share, row->called_from, share_json)},
                        {"spent_in", json_map_items(Share, row->spent_in, share_json)},
                        {"paths", json_map_ptrs(CallPath, row->paths, path_json)});
+}
+
+static json_t *function_json(const CostRow *row)
+{
+    return json_extend(json_with_causes(row_json(row), row), {"total", total_json(row)},
+                       {"counted", json_counted(row->counted)});
 }
 
 static json_t *rows_json(const GPtrArray *rows)
@@ -119,13 +124,18 @@ static void amend_for_unpaired(json_t *object, const Comparison *comparison)
 {
     json_extend(object, {"base_runs", json_integer(comparison->method.base_runs)},
                 {"new_runs", json_integer(comparison->method.new_runs)},
-                {"levelled", json_boolean(comparison->method.speed_normalized)},
-                {"cost_unit",
-                 json_text(comparison->labels.cost_unit ? comparison->labels.cost_unit : "us")});
+                {"levelled", json_boolean(comparison->method.speed_normalized)});
     foreach_ptr (const CostRow, row, comparison->profile.functions)
         json_object_set_new(
             json_array_get(json_object_get(object, "functions"), foreach_index(row)),
             "below_cutoff", json_boolean(row->below_cutoff));
+}
+
+static void name_cost_unit(json_t *object, const Comparison *comparison)
+{
+    json_extend(object,
+                {"cost_unit",
+                 json_text(comparison->labels.cost_unit ? comparison->labels.cost_unit : "us")});
     static const char *const lists[] = {"functions", "callers", "kernel", "subsystems",
                                         "roles",     "holders", "moves"};
     for (size_t i = 0; i < G_N_ELEMENTS(lists) && comparison->labels.cost_unit; i++) {
@@ -155,4 +165,6 @@ void json_add_costs(json_t *object, const Comparison *comparison)
                 {"moves", json_map_ptrs(Move, comparison->profile.moves, move_json)});
     if (comparison->method.unpaired)
         amend_for_unpaired(object, comparison);
+    if (comparison->method.unpaired || comparison->labels.cost_unit)
+        name_cost_unit(object, comparison);
 }

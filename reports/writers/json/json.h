@@ -40,6 +40,13 @@ json_t *json_interval(Estimate estimate); /* [low, high], or null */
 json_t *json_with_change(json_t *object, Change change); /* adds its keys, and returns the object */
 json_t *json_metric(const QuantityResult *metric);
 
+/* counts.c. Each is null where nothing was counted. */
+json_t *json_counts(const Comparison *comparison);
+json_t *json_counted(const CostRow *row);
+
+/* Adds what a function's row says of why it changed, and returns the object. */
+json_t *json_with_causes(json_t *object, const CostRow *row);
+
 json_t *json_losses(const DataQuality *quality); /* the three counts that every report gives */
 
 typedef struct {

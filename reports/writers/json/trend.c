@@ -22,18 +22,25 @@ static json_t *point_json(const TrendPoint *point)
     return json_extend(object, {"rounds", json_integer(point->rounds)});
 }
 
-static json_t *function_json(const FunctionChange *change)
+static json_t *function_json(const Trend *trend, const FunctionChange *change)
 {
     if (!change->name)
         return json_null();
-    return json_object_of({"name", json_text(change->name)}, {"object", json_text(change->object)},
-                          {"delta_us", json_figure(change->delta_us.value)},
-                          {"ci_us", json_interval(change->delta_us)});
+    Estimate us = trend->is_counted ? estimate_unknown() : change->delta_us;
+    json_t *object =
+        json_object_of({"name", json_text(change->name)}, {"object", json_text(change->object)},
+                       {"delta_us", json_figure(us.value)}, {"ci_us", json_interval(us)});
+    if (!trend->is_counted)
+        return object;
+    return json_extend(object, {"delta_instructions", json_figure(change->delta_us.value)},
+                       {"ci_instructions", json_interval(change->delta_us)});
 }
 
 static json_t *change_point_json(const Findings *findings, const ChangePoint *point)
 {
-    json_t *functions = json_map_items(FunctionChange, point->functions, function_json);
+    json_t *functions = json_array();
+    foreach_item (const FunctionChange, change, point->functions)
+        json_array_append_new(functions, function_json(findings->trend, change));
     guint comparison;
     bool compared = g_ptr_array_find(findings->comparisons, point->comparison, &comparison);
     json_t *object = with_change(commit_json(&point->commit), point->segment, point->change_pct);
@@ -46,11 +53,11 @@ static json_t *change_point_json(const Findings *findings, const ChangePoint *po
         {"bisect", point->bisection ? json_bisection(point->bisection) : json_null()});
 }
 
-static json_t *drift_json(const Drift *drift)
+static json_t *drift_json(const Trend *trend, const Drift *drift)
 {
     json_t *object =
         json_object_of({"from", json_text(drift->from.hash)}, {"to", json_text(drift->to.hash)},
-                       {"function", function_json(&drift->function)});
+                       {"function", function_json(trend, &drift->function)});
     return with_change(object, drift->segment, drift->change_pct);
 }
 
@@ -89,8 +96,14 @@ void json_add_trend(json_t *report, const Findings *findings)
     json_t *change_points = json_array();
     foreach_item (ChangePoint, change_point, trend->change_points)
         json_array_append_new(change_points, change_point_json(findings, change_point));
-    json_extend(report, {"change_points", change_points},
-                {"drifts", json_map_items(Drift, trend->drifts, drift_json)},
+    json_t *drifts = json_array();
+    foreach_item (const Drift, drift, trend->drifts)
+        json_array_append_new(drifts, drift_json(trend, drift));
+    json_t *creep = json_array();
+    foreach_item (const FunctionCreep, own, trend->creep)
+        json_array_append_new(creep, json_extend(function_json(trend, &own->function),
+                                                 {"commits", json_integer(own->commits)}));
+    json_extend(report, {"change_points", change_points}, {"drifts", drifts}, {"creep", creep},
                 {"track", track_json(trend)},
                 {"history", json_map_items(TrendPoint, trend->points, point_json)});
 }
