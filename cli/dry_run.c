@@ -163,6 +163,10 @@ bool dry_run_print(const Cache *cache, const Spec *spec, GError **error)
     guint to_compile = 0;
     if (!print_builds(cache, none->arena, spec, &to_compile, error))
         return false;
+    if (spec->review) {
+        print_line("Each side is compiled once more, to count. The workloads come from a search.");
+        return true;
+    }
     print_disk(none->arena, spec);
     print_time(none->arena, spec, to_compile);
     return true;

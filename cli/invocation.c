@@ -5,15 +5,19 @@
 #include "cli/console.h"
 #include "cli/exit_status.h"
 #include "cli/progress.h"
+#include "cli/reproducers.h"
 #include "collector/process/interrupt.h"
 #include "collector/server/server.h"
 #include "collector/server/timeout.h"
 #include "engine/local/local.h"
 #include "engine/loop.h"
+#include "engine/review/search.h"
 #include "engine/slurm/slurm.h"
 #include "model/observed/edition.h"
+#include "model/review.h"
 #include "model/secrets/concealment.h"
 #include "model/util/text.h"
+#include "spec/studies/readers.h"
 
 #include <unistd.h>
 
@@ -125,11 +129,35 @@ static Executor *executor_for(const Invocation *invocation, GError **error)
     return local_executor_new(invocation->cache, invocation->spec, invocation->observations, error);
 }
 
+static bool has_more_to_search(const Spec *spec)
+{
+    return spec->review && review_has_more_to_search(spec->review);
+}
+
+/* What it had found when it was stopped is stored too. */
+static bool search(Invocation *invocation, GError **error)
+{
+    Spec *spec = invocation->spec;
+    if (!spec_read_survey(spec, invocation->cache, error) ||
+        !review_find_workloads(invocation->cache, spec, error)) {
+        if (!error_is(*error, ERROR_INTERRUPTED))
+            invocation_release(invocation);
+        else if (invocation->store)
+            store_update_spec(invocation->store, spec, NULL);
+        return false;
+    }
+    conceal_prepare(spec);
+    return ensure_store(invocation, error) &&
+           reproducers_write(spec, &invocation->outputs, error) &&
+           store_update_spec(invocation->store, spec, error);
+}
+
 static bool measure(Invocation *invocation, GError **error)
 {
     GPtrArray *rounds = invocation->observations->rounds;
     invocation->stored_rounds = rounds->len;
-    if (!invocation_reserve(invocation, error))
+    if (!invocation_reserve(invocation, error) ||
+        (has_more_to_search(invocation->spec) && !search(invocation, error)))
         return false;
     g_autoptr(Executor) executor = executor_for(invocation, error);
     LoopHooks hooks = {announce, keep, &(LoopContext){.invocation = invocation}};
@@ -139,7 +167,8 @@ static bool measure(Invocation *invocation, GError **error)
     /* A round that could not be stored is neither counted nor reported. */
     g_clear_pointer(&executor, executor_free);
     g_ptr_array_set_size(rounds, (int)invocation->stored_rounds);
-    if (!may_be_resumed && count_sound_rounds(invocation->observations) == 0)
+    if (!may_be_resumed && !invocation->spec->review &&
+        count_sound_rounds(invocation->observations) == 0)
         invocation_release(invocation);
     return false;
 }
@@ -166,7 +195,7 @@ bool invocation_has_jobs(const Invocation *invocation)
 bool invocation_is_finished(const Invocation *invocation)
 {
     return strategy_is_done(invocation->spec, invocation->observations) &&
-           !invocation_has_jobs(invocation);
+           !has_more_to_search(invocation->spec) && !invocation_has_jobs(invocation);
 }
 
 bool invocation_run(Invocation *invocation, GError **error)

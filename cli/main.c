@@ -7,13 +7,10 @@
 #include <errno.h>
 #include <stdio.h>
 
-const Subcommand *const all_commands[] = {&compare_command,   &bisect_command,
-                                          &run_command,       &track_command,
-                                          &record_command,    &diff_command,
-                                          &report_command,    &resume_command,
-                                          &calibrate_command, &doctor_command,
-                                          &clean_command,     &manual_command,
-                                          &slurm_job_command, NULL};
+const Subcommand *const all_commands[] = {
+    &compare_command, &review_command, &bisect_command, &run_command,       &track_command,
+    &record_command,  &diff_command,   &report_command, &resume_command,    &calibrate_command,
+    &doctor_command,  &clean_command,  &manual_command, &slurm_job_command, NULL};
 
 static void print_help(FILE *stream)
 {

@@ -3,6 +3,7 @@
 #include "cli/console.h"
 #include "collector/process/files.h"
 #include "model/util/text.h"
+#include "spec/user_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,6 +12,7 @@
 #include <unistd.h>
 
 #define RESULT_SUFFIX ".tpsdiff"
+#define LONGEST_STEM 60
 #define PAGE_SUFFIX ".html"
 
 const Option output_options[] = {
@@ -92,7 +94,32 @@ bool outputs_read(const Arguments *arguments, Outputs *outputs, GError **error)
            (!outputs->result || check_file(outputs, outputs->result, error));
 }
 
-static const char *stem_of(Arena *arena, const char *result)
+const char *outputs_default_stem(const Arguments *arguments, const Cell *last)
+{
+    const char *patch = NULL;
+    foreach_ptr (const GivenOption, given, arguments->options)
+        if (g_str_equal(given->spelling, "patch"))
+            patch = given->value;
+    g_autofree char *stem = g_path_get_basename(patch ? patch : last->build.source.label);
+    char *dot = patch ? strrchr(stem, '.') : NULL;
+    if (dot)
+        *dot = '\0';
+    g_strcanon(stem, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._", '-');
+    const char *start = stem + strspn(stem, ".-");
+    return arena_printf(arguments->arena, "%.*s", LONGEST_STEM, *start ? start : "comparison");
+}
+
+GPtrArray *outputs_paths(Arena *arena, const Outputs *outputs)
+{
+    GPtrArray *paths = arena_list(arena);
+    if (outputs->result)
+        g_ptr_array_add(paths, (void *)user_file_absolute(arena, outputs->result));
+    if (outputs->page)
+        g_ptr_array_add(paths, (void *)user_file_absolute(arena, outputs->page));
+    return paths;
+}
+
+const char *outputs_stem(Arena *arena, const char *result)
 {
     size_t suffix = g_str_has_suffix(result, RESULT_SUFFIX) ? strlen(RESULT_SUFFIX) : 0;
     return arena_printf(arena, "%.*s", (int)(strlen(result) - suffix), result);
@@ -100,7 +127,7 @@ static const char *stem_of(Arena *arena, const char *result)
 
 const char *outputs_page_beside(Arena *arena, const char *result)
 {
-    return arena_printf(arena, "%s" PAGE_SUFFIX, stem_of(arena, result));
+    return arena_printf(arena, "%s" PAGE_SUFFIX, outputs_stem(arena, result));
 }
 
 /* For a name that ends in `suffix`: STEM.html, STEM-2.html and so on. */

@@ -23,6 +23,14 @@ bool outputs_read(const Arguments *arguments, Outputs *outputs, GError **error);
 bool outputs_check_result(const Outputs *outputs, GError **error);
 bool outputs_are_apart(const Outputs *outputs, GError **error);
 
+/* The absolute paths of those that the user named. */
+GPtrArray *outputs_paths(Arena *arena, const Outputs *outputs);
+
+/* The last patch's name without its suffix, or else the label of the last build. */
+const char *outputs_default_stem(const Arguments *arguments, const Cell *last);
+/* A result's name without its suffix. */
+const char *outputs_stem(Arena *arena, const char *result);
+
 /* The name that a result's page gets unless it is taken. */
 const char *outputs_page_beside(Arena *arena, const char *result);
 

@@ -156,6 +156,7 @@ typedef struct {
     const struct History *history;       /* the cells are commits */
     const struct TrackingSpec *tracking; /* the commits are of a tracked branch */
     const struct Experiment *experiment; /* the cells are combinations of factors */
+    struct Review *review;               /* the groups are found by a search */
     const struct SlurmOptions *slurm;    /* the rounds are jobs for Slurm */
 
     Limits limits;

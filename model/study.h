@@ -21,6 +21,7 @@ typedef enum {
     SPEC_HISTORY = 1 << 0,
     SPEC_TRACKING = 1 << 1,
     SPEC_EXPERIMENT = 1 << 2,
+    SPEC_REVIEW = 1 << 3,
 } SpecParts;
 
 /* What follows when a cell fails to build or to run. */

@@ -1,6 +1,8 @@
 /* The experiment files of this directory, compiled in. */
 #pragma once
 
+#include <string.h>
+
 typedef struct {
     const char *name;
     const char *text;
@@ -8,3 +10,12 @@ typedef struct {
 
 /* In the order of their names, and ended by one that has none. */
 extern const Recipe recipes[];
+
+/* NULL if there is none of that name. */
+static inline const Recipe *recipe_named(const char *name)
+{
+    for (const Recipe *recipe = recipes; recipe->name; recipe++)
+        if (strcmp(recipe->name, name) == 0)
+            return recipe;
+    return NULL;
+}

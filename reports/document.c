@@ -52,10 +52,12 @@ void document_add_heading(Document *document, ShownIn shown_in, int level, const
     block->anchor = anchor;
 }
 
-void document_add_preformatted(Document *document, ShownIn shown_in, const char *title,
-                               const char *text)
+Block *document_add_preformatted(Document *document, ShownIn shown_in, const char *title,
+                                 const char *text)
 {
-    document_add(document, BLOCK_PREFORMATTED, shown_in, title)->panes[0].text = text;
+    Block *block = document_add(document, BLOCK_PREFORMATTED, shown_in, title);
+    block->panes[0].text = text;
+    return block;
 }
 
 Block *document_add_table(Document *document, ShownIn shown_in, const char *title,

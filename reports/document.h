@@ -103,8 +103,9 @@ typedef struct {
     const char *anchor;  /* a heading's name in links */
     VerdictBanner banner;
     Table *table;
-    struct Chart *chart;       /* see chart.h */
-    Preformatted panes[2];     /* side by side; the second may have no text */
+    struct Chart *chart;   /* see chart.h */
+    Preformatted panes[2]; /* side by side; the second may have no text */
+    bool is_verbatim; /* they are meant to be pasted, so a mail neither wraps nor indents them */
     const Comparison *profile; /* the comparison whose functions it shows or links to */
 } Block;
 
@@ -126,8 +127,8 @@ void document_add_each(Document *document, BlockKind kind, ShownIn shown_in,
                        const GPtrArray *texts);
 void document_add_heading(Document *document, ShownIn shown_in, int level, const char *anchor,
                           const char *text);
-void document_add_preformatted(Document *document, ShownIn shown_in, const char *title,
-                               const char *text);
+Block *document_add_preformatted(Document *document, ShownIn shown_in, const char *title,
+                                 const char *text);
 
 /* `columns` ends with one that has no title. */
 Block *document_add_table(Document *document, ShownIn shown_in, const char *title,

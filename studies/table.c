@@ -6,6 +6,7 @@
 #include "analyzer/studies/compare/groups.h"
 #include "analyzer/studies/matrix/matrix.h"
 #include "analyzer/studies/record/single_run.h"
+#include "analyzer/studies/review/answer.h"
 #include "analyzer/studies/track/track.h"
 #include "reports/documents/documents.h"
 #include "reports/writers/csv/csv.h"
@@ -90,8 +91,22 @@ const Study study_track = {
     .outgrows_cache = true,
 };
 
+/* The workloads that a change affects, found by a search before any round. */
+const Study study_review = {
+    .name = "review",
+    .parts = SPEC_REVIEW,
+    .strategy = &groups_strategy,
+    .find = review_find,
+    .family_size = family_of_groups,
+    .document = review_document,
+    .write_csv = csv_write_comparisons,
+    .add_json = json_add_review,
+    .on_failure = FAILURE_DROPS_CELL,
+    .one_machine = true,
+};
+
 /* The first is the default, for a result that names no study. */
 const Study *const all_studies[] = {
     &study_compare, &study_calibrate, &study_bisect, &study_matrix,
-    &study_record,  &study_track,     NULL,
+    &study_record,  &study_track,     &study_review, NULL,
 };

@@ -8,6 +8,7 @@ extern const Study study_calibrate;
 extern const Study study_bisect;
 extern const Study study_matrix;
 extern const Study study_record;
+extern const Study study_review;
 extern const Study study_track;
 
 /* All of them, ended by NULL, for the store to look a name up in. */

@@ -6,9 +6,9 @@ add_library(test_postgres STATIC support/postgres.c)
 target_link_libraries(test_postgres PUBLIC server test_support)
 
 # Most tests are isolated, and run several to a CPU. Those that judge speed need a CPU to
-# themselves, and have the label `timed`. A few need the whole machine.
+# themselves, and have the label `timed`. A few need the whole machine, or all of the build tree.
 set(timed "^cli/(bisect|calibrate|clients|gate|meson|planted|track_step|workloads)$|^engine/steps$")
-set(alone "^sampler/recording$|^probes/(cputime|placement)$|^workload/driver$|^cli/verdict$")
+set(alone "^sampler/recording$|^probes/(cputime|placement)$|^workload/driver$|^cli/(review|verdict)$")
 # Slurm needs the machine's network, and a step that empties the page cache needs a disk.
 set(not_isolated "cli/(slurm|steps)$")
 set(isolate ${CMAKE_CURRENT_SOURCE_DIR}/support/isolate)

@@ -138,7 +138,8 @@ const Gate *gate_find(const Spec *spec, const Findings *findings)
         return NULL;
     Gate *gate = arena_make(findings->arena, Gate);
     /* Nothing is ruled out for a cell that the study went on without. */
-    bool is_whole = findings->comparisons->len > 0 && findings->failed_cells == 0;
+    bool is_whole = (findings->comparisons->len > 0 || findings->same_code) &&
+                    findings->failed_cells == 0 && !findings->gate_obstacle;
     *gate = (Gate){.limit_pct = spec->gate_pct,
                    .fails_on_leak = !spec->metric,
                    .failed_cells = findings->failed_cells,

@@ -15,6 +15,7 @@ extern const Subcommand manual_command;
 extern const Subcommand record_command;
 extern const Subcommand report_command;
 extern const Subcommand resume_command;
+extern const Subcommand review_command;
 extern const Subcommand run_command;
 extern const Subcommand slurm_job_command;
 extern const Subcommand track_command;

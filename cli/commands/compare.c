@@ -5,51 +5,22 @@
 #include "spec/options/method.h"
 #include "spec/options/workload.h"
 #include "spec/studies/readers.h"
-#include "spec/user_file.h"
-
-#define LONGEST_STEM 60
 
 static const Option result_option[] = {
     {"output", 'o', "RESULT", "Keep the rounds here (default: a new file, named after NEW)"},
     {0},
 };
 
-/* The last patch's name without its suffix, or else the build's label. */
-static const char *default_stem(const Arguments *arguments, const Spec *spec)
-{
-    const GPtrArray *group = spec->groups->pdata[0];
-    const char *patch = NULL;
-    foreach_ptr (const GivenOption, given, arguments->options)
-        if (g_str_equal(given->spelling, "patch"))
-            patch = given->value;
-    const Cell *last = group->pdata[group->len - 1];
-    g_autofree char *stem = g_path_get_basename(patch ? patch : last->build.source.label);
-    char *dot = patch ? strrchr(stem, '.') : NULL;
-    if (dot)
-        *dot = '\0';
-    g_strcanon(stem, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._", '-');
-    const char *start = stem + strspn(stem, ".-");
-    return arena_printf(arguments->arena, "%.*s", LONGEST_STEM, *start ? start : "comparison");
-}
-
-static GPtrArray *output_paths(Arena *arena, const Outputs *outputs)
-{
-    GPtrArray *paths = arena_list(arena);
-    if (outputs->result)
-        g_ptr_array_add(paths, (void *)user_file_absolute(arena, outputs->result));
-    if (outputs->page)
-        g_ptr_array_add(paths, (void *)user_file_absolute(arena, outputs->page));
-    return paths;
-}
-
 static bool compare(const Arguments *arguments, GError **error)
 {
     g_auto(Invocation) invocation = {0};
-    return invocation_begin(&invocation, arguments, error) &&
-           spec_read_compare(invocation.spec, invocation.cache, arguments,
-                             output_paths(arguments->arena, &invocation.outputs), error) &&
-           invocation_run_new(&invocation, arguments, default_stem(arguments, invocation.spec),
-                              error);
+    if (!invocation_begin(&invocation, arguments, error) ||
+        !spec_read_compare(invocation.spec, invocation.cache, arguments,
+                           outputs_paths(arguments->arena, &invocation.outputs), error))
+        return false;
+    const GPtrArray *group = invocation.spec->groups->pdata[0];
+    return invocation_run_new(&invocation, arguments,
+                              outputs_default_stem(arguments, group->pdata[group->len - 1]), error);
 }
 
 const Subcommand compare_command = {

@@ -21,8 +21,9 @@
 #define BACKUP_TAG "CACHEDIR.TAG"
 #define BACKUP_SIGNATURE "Signature: 8a477f597d28d172789f06886806bc55\n"
 
-static const char *const all_kinds[] = {"builds",  "calibration", "ccache",    "data",  "formats",
-                                        "layouts", "logs",        "templates", "trees", "workshop"};
+static const char *const all_kinds[] = {"builds",  "calibration", "ccache", "data",
+                                        "formats", "layouts",     "logs",   "preloaded",
+                                        "replays", "templates",   "trees",  "workshop"};
 
 /* Whatever the umask, since the worker must pass through. */
 static bool make_open_directory(const char *path, GError **error)
@@ -162,6 +163,29 @@ char *cache_directory(const Cache *cache, const char *kind, GError **error)
 {
     g_autofree char *path = g_build_filename(cache->root, kind, NULL);
     return make_open_directory(path, error) ? g_steal_pointer(&path) : NULL;
+}
+
+char *cache_provide_file(const Cache *cache, const char *name, const char *bytes, size_t size,
+                         GError **error)
+{
+    g_autofree char *directory = cache_directory(cache, "preloaded", error);
+    if (!directory)
+        return NULL;
+    g_autofree char *path = g_build_filename(directory, name, NULL);
+    if (strpbrk(path, " :")) {
+        fail(error, "a library cannot be preloaded from %s", directory);
+        with_hint(error, "Set TPSDIFF_CACHE to a path without spaces or colons.");
+        return NULL;
+    }
+    /* A server that has it loaded must keep the very file that it mapped. */
+    g_autofree char *old = NULL;
+    gsize old_size = 0;
+    bool current = g_file_get_contents(path, &old, &old_size, NULL) && old_size == size &&
+                   memcmp(old, bytes, size) == 0;
+    if (!current && !g_file_set_contents(path, bytes, (gssize)size, error))
+        return NULL;
+    chmod(path, 0644);
+    return g_steal_pointer(&path);
 }
 
 static bool take_lock(LockedCacheEntry *entry, GError **error)

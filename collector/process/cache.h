@@ -26,6 +26,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cache, cache_free)
 /* The directory for one kind of thing, made if need be. It belongs to us, not to the worker. */
 char *cache_directory(const Cache *cache, const char *kind, GError **error);
 
+/* Puts a file that is embedded in tpsdiff where a compiler or a server can load it. */
+char *cache_provide_file(const Cache *cache, const char *name, const char *bytes, size_t size,
+                         GError **error);
+
 /* A lock on one entry, for making it. Locking also pins the entry, which saves it from eviction. */
 typedef struct {
     const Cache *cache;

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char *const bulky_kinds[] = {"builds", "templates"};
+static const char *const bulky_kinds[] = {"builds", "replays", "templates"};
 
 typedef struct {
     const char *path;

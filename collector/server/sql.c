@@ -37,19 +37,38 @@ void sql_set_timeout(PGconn *connection, int seconds)
 }
 
 /* A broken connection ends the wait too: the next result then says what happened. */
-static bool await_input(PGconn *connection, GError **error)
+/* A connection that was lost is no failure here, since its next result says so. */
+static bool await_more(PGconn *connection, GError **error)
 {
     struct timeval timeout = {0};
     getsockopt(PQsocket(connection), SOL_SOCKET, SO_RCVTIMEO, &timeout,
                &(socklen_t){sizeof timeout});
     int timeout_ms = timeout.tv_sec > 0 ? (int)timeout.tv_sec * 1000 : -1;
+    WaitResult wait = interruptible_wait(PQsocket(connection), POLLIN, timeout_ms, error);
+    if (wait == WAIT_TIMEOUT)
+        return fail_timed_out(error, "the server had not answered", (double)timeout.tv_sec);
+    return wait != WAIT_INTERRUPTED;
+}
+
+static bool await_input(PGconn *connection, GError **error)
+{
     while (PQisBusy(connection)) {
-        WaitResult wait = interruptible_wait(PQsocket(connection), POLLIN, timeout_ms, error);
-        if (wait == WAIT_INTERRUPTED)
+        if (!await_more(connection, error))
             return false;
-        if (wait == WAIT_TIMEOUT)
-            return fail_timed_out(error, "the server had not answered", (double)timeout.tv_sec);
         if (!PQconsumeInput(connection))
+            break;
+    }
+    return true;
+}
+
+bool sql_discard_copy(PGconn *connection, GError **error)
+{
+    char *row = NULL;
+    for (int length; (length = PQgetCopyData(connection, &row, true)) >= 0;) {
+        PQfreemem(row);
+        if (length == 0 && !await_more(connection, error))
+            return false;
+        if (length == 0 && !PQconsumeInput(connection))
             break;
     }
     return true;

@@ -13,6 +13,9 @@ bool sql_send(PGconn *connection, const char *text, GError **error);
 /* As sql_query, for a statement that is under way, such as a COPY whose data was sent. */
 PGresult *sql_result(PGconn *connection, GError **error);
 
+/* Reads the rows of a COPY TO STDOUT, after which sql_result gives its outcome. */
+bool sql_discard_copy(PGconn *connection, GError **error);
+
 /* The first value of the result; empty if there is none. */
 char *sql_value(PGconn *connection, const char *text, GError **error);
 

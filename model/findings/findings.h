@@ -285,12 +285,15 @@ typedef struct {
     GPtrArray *warnings;    /* sentences on what may undermine the answer */
     GPtrArray *comparisons; /* Comparison */
 
-    guint failed_cells; /* that the study went on without */
+    guint failed_cells;        /* that the study went on without */
+    bool same_code;            /* there was nothing to compare, so a gate passes */
+    const char *gate_obstacle; /* as in a Comparison, for the whole study */
 
     /* What else the study concluded. Only the functions of its own row read its member. */
     const Calibration *calibration;
     const struct Bisection *bisection;
     const struct Matrix *matrix;
+    const struct ReviewAnswer *review;
     const struct SingleRunReport *single_run; /* of one recording or file, compared with nothing */
     const struct Trend *trend;                /* of a branch */
 

@@ -7,6 +7,7 @@ Document *comparisons_document(const Findings *findings);
 Document *calibration_document(const Findings *findings);
 Document *bisection_document(const Findings *findings);
 Document *matrix_document(const Findings *findings);
+Document *review_document(const Findings *findings);
 Document *single_run_document(const Findings *findings);
 Document *trend_document(const Findings *findings);
 

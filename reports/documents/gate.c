@@ -26,6 +26,8 @@ static const char *deciding_workloads(Arena *arena, const Findings *findings)
 static const char *advice(Arena *arena, const Findings *findings)
 {
     int least = GATE_LEAST_ROUNDS + (findings->comparisons->len > 1);
+    if (findings->gate_obstacle)
+        return arena_printf(arena, "It cannot pass, because %s.", findings->gate_obstacle);
     foreach_ptr (const Comparison, comparison, findings->comparisons)
         if (comparison->gate_obstacle && !comparison->same_code)
             return arena_printf(arena, "It cannot pass, because %s.", comparison->gate_obstacle);

@@ -47,7 +47,10 @@ static void put_panes(const Terminal *terminal, const Block *block)
             put_prose(terminal, EMPHASIS_MUTED, "  ", block->panes[i].title);
         g_auto(GStrv) lines = document_lines(block->panes[i].text);
         for (GStrv line = lines; *line; line++)
-            terminal_wrap(terminal, EMPHASIS_NONE, "    ", 8, *line);
+            if (block->is_verbatim)
+                g_string_append_printf(terminal->out, "%s\n", *line);
+            else
+                terminal_wrap(terminal, EMPHASIS_NONE, "    ", 8, *line);
     }
 }
 

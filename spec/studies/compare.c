@@ -22,17 +22,9 @@ bool spec_read_compare(Spec *spec, const Cache *cache, const Arguments *argument
            experiment_read_vary(builder, error) && spec_builder_finish(builder, error);
 }
 
-static const Recipe *find_recipe(const char *name)
-{
-    for (const Recipe *recipe = recipes; recipe->name; recipe++)
-        if (g_str_equal(recipe->name, name))
-            return recipe;
-    return NULL;
-}
-
 const Blob *experiment_find_text(Arena *arena, const char *word, GError **error)
 {
-    const Recipe *named = find_recipe(word);
+    const Recipe *named = recipe_named(word);
     if (named && g_file_test(word, G_FILE_TEST_IS_REGULAR)) {
         fail_usage(error, "%s is both a recipe and a file", word);
         with_hint(error, "Write ./%s for the file, or rename it.", word);
@@ -85,7 +77,7 @@ bool spec_read_experiment(Spec *spec, const Cache *cache, const Arguments *argum
     if (!file || !experiment_read_file(builder, file, option_text(arguments, "size"), error))
         return false;
     /* A recipe's settings are our choice and not the user's, so they are only defaults. */
-    if (find_recipe(word)) {
+    if (recipe_named(word)) {
         option_dict(builder->from_file, "set", builder->default_settings, NULL);
         arguments_remove(builder->from_file, "set");
     }

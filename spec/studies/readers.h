@@ -12,6 +12,14 @@
 bool spec_read_compare(Spec *spec, const Cache *cache, const Arguments *arguments,
                        const GPtrArray *outputs, GError **error);
 
+/* The same, for a review. */
+bool spec_read_review(Spec *spec, const Cache *cache, const Arguments *arguments,
+                      const GPtrArray *outputs, GError **error);
+/* Gives a review the survey's workload, which results do not store. */
+bool spec_read_survey(Spec *spec, const Cache *cache, GError **error);
+/* In a review, --max-time is that of the search. */
+bool spec_read_search_time(Spec *spec, const Arguments *arguments, GError **error);
+
 /* The text of a recipe or a file. It lives in `arena`, or longer. */
 const Blob *experiment_find_text(Arena *arena, const char *word, GError **error);
 /* `text` is that of the first word. */

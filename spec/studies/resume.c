@@ -56,13 +56,20 @@ bool spec_read_resume(Spec *spec, const Observations *observations, const Argume
                          "Make another with tpsdiff record: tpsdiff diff takes several a side.");
     }
     Spec stored = *spec;
-    bool new_limits = limit_options_given(arguments);
-    if ((new_limits && !change_limits(spec, observations, arguments, error)) ||
+    bool searches_more = spec->review && option_given(arguments, "max-time");
+    Arguments *limits = arguments_new(arguments->arena);
+    limits->words = arguments->words;
+    arguments_override(limits, arguments);
+    if (searches_more)
+        arguments_remove(limits, "max-time");
+    bool new_limits = limit_options_given(limits);
+    if ((searches_more && !spec_read_search_time(spec, arguments, error)) ||
+        (new_limits && !change_limits(spec, observations, limits, error)) ||
         !check_edition(spec, observations, path, error) ||
         !slurm_options_read(arguments, spec, error))
         return false;
     verdict_options_read(arguments, spec);
-    *changed = new_limits || spec->slurm != stored.slurm ||
+    *changed = searches_more || new_limits || spec->slurm != stored.slurm ||
                spec->allow_different_work != stored.allow_different_work;
     return true;
 }

@@ -52,6 +52,7 @@ extern const StoredStruct stored_cell; /* without its label and levels, which ar
 
 extern const StoredStruct stored_experiment;
 extern const StoredStruct stored_history;
+extern const StoredStruct stored_review;
 extern const StoredStruct stored_tracking;
 
 /* Items of lists. */

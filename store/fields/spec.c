@@ -172,7 +172,7 @@ static const char *groups_problem(const GPtrArray *groups)
             if (!g_hash_table_add(seen, cell))
                 return "a group has one cell twice";
     }
-    return groups->len == 0 ? "there is no group of cells" : NULL;
+    return NULL;
 }
 
 /* A study's functions follow the pointers to its parts without a check. */
@@ -185,6 +185,10 @@ static const char *parts_problem(const Spec *spec)
         return "it has no commits";
     if ((parts & SPEC_EXPERIMENT) && !spec->experiment)
         return "it has no factors";
+    if (!(parts & SPEC_REVIEW) != !spec->review)
+        return "its strategy and its review do not match";
+    if (spec->groups->len == 0 && !spec->review)
+        return "there is no group of cells";
     return NULL;
 }
 
@@ -210,6 +214,7 @@ static const StoredField spec_fields[] = {
     {KEY("tracking", Spec, tracking), FIELD_POINTER, .optional = true, .members = &stored_tracking},
     {KEY("experiment", Spec, experiment), FIELD_POINTER, .optional = true,
      .members = &stored_experiment},
+    {KEY("review", Spec, review), FIELD_POINTER, .optional = true, .members = &stored_review},
     {KEY("cluster", Spec, slurm), FIELD_POINTER, .optional = true,
      .members = &stored_slurm_options},
     {KEY("limits", Spec, limits), FIELD_STRUCT, .members = &stored_limits},

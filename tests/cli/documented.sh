@@ -95,7 +95,7 @@ prepare_files() {
 
 prepare_results() {
     expect 0 compare HEAD --patch v3.patch -S "${small[@]}" "${tiny[@]}" -o RESULT
-    copy RESULT OLD {run,v3-0001,alpha,beta,gamma,old-1,new-1}.tpsdiff
+    copy RESULT OLD {run,v3,v3-0001,alpha,beta,gamma,old-1,new-1}.tpsdiff
     cat >steps.yaml <<'END'
 vary: {fsync: [on, off], clients: [8, 64]}
 steps:
@@ -146,7 +146,7 @@ tpsdiff() {
     *" --help "* | *" --on slurm "*) say "options only" ;;
     *" --dry-run "* | "run "*"--list "* | "run "*"--print "* | "doctor "*) try "as written" ;;
     "run mine.yaml "*) try run "${tiny[@]}" --vary parts=10 ;;
-    "compare "* | "run "*)
+    "compare "* | "run "* | "review "*)
         try "dry run" --dry-run
         if [ "$1" = compare ] && is_first; then try run "${small[@]}" "${tiny[@]}"; fi
         ;;

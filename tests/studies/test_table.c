@@ -25,7 +25,7 @@ TEST(every_row_is_complete_and_keeps_its_stored_name)
         assert_int_equal(!study->strategy->begin, !study->strategy->free_state);
         g_string_append_printf(names, "%s ", study->name);
     }
-    assert_string_equal(names->str, "compare calibrate bisect matrix record track ");
+    assert_string_equal(names->str, "compare calibrate bisect matrix record track review ");
 }
 
 TEST(a_spec_is_stored_only_with_the_parts_that_its_study_needs)

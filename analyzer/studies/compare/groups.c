@@ -164,7 +164,9 @@ static RoundRequest request_for_cells(Arena *arena, const GPtrArray *cells, cons
 RoundRequest group_next(Arena *arena, RoundIndex *index, guint group)
 {
     const GPtrArray *cells = working_cells(arena, index, group);
-    if (cells->len == 0)
+    /* Only a matrix has a use for the figures of a cell whose partner has failed. */
+    bool is_whole = cells->len == list_at(const GPtrArray, index->spec->groups, group)->len;
+    if (cells->len == 0 || (!is_whole && !index->spec->experiment))
         return (RoundRequest){0};
     const PairRounds *done = round_index_pair(index, cells->pdata[0], cells->pdata[0], NULL);
     RoundRequest request = request_for_cells(arena, cells, done, &index->spec->limits);

@@ -2,23 +2,15 @@
 #include "collector/workload/script/program.h"
 
 #include "collector/workload/script/sql_classifier.h"
+#include "model/sql/tokens.h"
 #include "model/util/encoding.h"
 
 #include <string.h>
 
-static SqlToken next_code(SqlLexer *lexer)
-{
-    SqlToken token;
-    do
-        token = sql_lexer_next(lexer);
-    while (token.kind == SQL_BLOCK_COMMENT);
-    return token;
-}
-
 static bool accept(SqlLexer *lexer, const char *word)
 {
     SqlLexer ahead = *lexer;
-    if (!sql_token_is(next_code(&ahead), word))
+    if (!sql_token_is(sql_next_code(&ahead), word))
         return false;
     *lexer = ahead;
     return true;
@@ -49,7 +41,7 @@ static char *created_extension(SqlLexer lexer)
         return NULL;
     if (accept(&lexer, "if") && !(accept(&lexer, "not") && accept(&lexer, "exists")))
         return NULL;
-    SqlToken name = next_code(&lexer);
+    SqlToken name = sql_next_code(&lexer);
     if (name.kind == SQL_WORD)
         return g_ascii_strdown(name.start, name.end - name.start);
     if (name.kind != SQL_QUOTED_NAME || name.unclosed)
@@ -59,7 +51,7 @@ static char *created_extension(SqlLexer lexer)
 
 static char *loaded_library(SqlLexer lexer)
 {
-    SqlToken path = next_code(&lexer);
+    SqlToken path = sql_next_code(&lexer);
     if (path.kind != SQL_STRING || path.unclosed)
         return NULL;
     GString *name = unquote(path);
@@ -86,7 +78,7 @@ GPtrArray *sql_extensions_named(const char *sql, size_t size)
     SqlLexer lexer = {text, text ? text + size : NULL};
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
     SqlClassifier classifier = {0};
-    for (SqlToken token; (token = next_code(&lexer)).kind != SQL_END;) {
+    for (SqlToken token; (token = sql_next_code(&lexer)).kind != SQL_END;) {
         if (sql_token_is(token, "\\")) {
             if (lexer.at < lexer.end && *lexer.at != ';' && *lexer.at != ':') {
                 sql_lexer_skip_line(&lexer); /* a meta command, such as a dump's \connect */

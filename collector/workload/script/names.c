@@ -4,15 +4,6 @@
 
 #include <string.h>
 
-size_t name_length(const char *text, const char *end)
-{
-    const char *at = text;
-    while (at < end && (g_ascii_isalpha(*at) || *at == '_' || (guchar)*at >= 0x80 ||
-                        (at > text && g_ascii_isdigit(*at))))
-        at++;
-    return at - text;
-}
-
 bool name_is_valid(const char *text, size_t length)
 {
     return length > 0 && name_length(text, text + length) == length;

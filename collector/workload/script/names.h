@@ -2,6 +2,7 @@
 #pragma once
 
 #include "collector/workload/script/script_text.h"
+#include "model/sql/lexer.h"
 
 enum { NAMES_MAX = 10000 };
 
@@ -23,8 +24,6 @@ typedef struct {
     GPtrArray *capture_prefixes; /* of every \gset and \aset */
 } VariableNames;
 
-/* How many bytes at the start of [text, end) form a variable's name. */
-size_t name_length(const char *text, const char *end);
 bool name_is_valid(const char *text, size_t length);
 
 VariableNames *names_new(Arena *arena);

@@ -1,6 +1,6 @@
 #include "collector/workload/script/parser.h"
 
-#include "collector/workload/script/sql_lexer.h"
+#include "model/sql/lexer.h"
 
 ScriptCommand *parser_command(const ScriptParser *parser, guint index)
 {

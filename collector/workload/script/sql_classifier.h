@@ -1,7 +1,7 @@
 /* What the tokens of one SQL statement tell about it, without parsing it. */
 #pragma once
 
-#include "collector/workload/script/sql_lexer.h"
+#include "model/sql/lexer.h"
 
 /* All zeros is a statement with no tokens yet. */
 typedef struct {

@@ -13,6 +13,7 @@
 void json_add_calibration(json_t *report, const Findings *findings);
 void json_add_bisection(json_t *report, const Findings *findings);
 void json_add_matrix(json_t *report, const Findings *findings);
+void json_add_review(json_t *report, const Findings *findings);
 void json_add_single_run(json_t *report, const Findings *findings);
 void json_add_trend(json_t *report, const Findings *findings);
 

@@ -12,6 +12,7 @@ typedef enum {
     SQL_STRING, /* with its quotes, and its E or dollar tag */
     SQL_BLOCK_COMMENT,
     SQL_SYMBOL, /* any other byte, or a run of colons */
+    SQL_NUMBER, /* only tokens.h tells these from symbols */
 } SqlTokenKind;
 
 typedef struct {
@@ -26,6 +27,9 @@ typedef struct {
     const char *at;
     const char *end;
 } SqlLexer;
+
+/* How many bytes at the start of [text, end) form a variable's name. */
+size_t name_length(const char *text, const char *end);
 
 /* Passes over white space and -- comments. Takes standard_conforming_strings to be on. */
 SqlToken sql_lexer_next(SqlLexer *lexer);

@@ -1,8 +1,16 @@
-#include "collector/workload/script/sql_lexer.h"
+#include "model/sql/lexer.h"
 
-#include "collector/workload/script/names.h"
-
+#include <glib.h>
 #include <string.h>
+
+size_t name_length(const char *text, const char *end)
+{
+    const char *at = text;
+    while (at < end && (g_ascii_isalpha(*at) || *at == '_' || (guchar)*at >= 0x80 ||
+                        (at > text && g_ascii_isdigit(*at))))
+        at++;
+    return at - text;
+}
 
 static bool looking_at(const SqlLexer *lexer, const char *text)
 {

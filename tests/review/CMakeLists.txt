@@ -1,0 +1,5 @@
+unit_test(suites psql_script)
+unit_test(blocks changed_code)
+target_compile_definitions(test_blocks_changed_code PRIVATE COMPILER="${CMAKE_C_COMPILER}")
+unit_test(analyzer reproducer)
+unit_test(analyzer review_search)
