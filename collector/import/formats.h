@@ -25,6 +25,7 @@ extern const ImportFormat import_perf_script;
 extern const ImportFormat import_pgbench_log;
 extern const ImportFormat import_pgbench_output;
 extern const ImportFormat import_pprof;
+extern const ImportFormat import_sysbench;
 
 /* The format of the input, or NULL with the stream's error set. */
 const ImportFormat *import_recognize(ImportInput *input);

@@ -35,6 +35,15 @@ char *pasted_rejoin(Stream *stream, const char *line)
     return g_strchomp(g_strconcat(first, "  ", second ? g_strchug(second) : "", NULL));
 }
 
+void pasted_remove_stars(char *line)
+{
+    char *to = line;
+    for (const char *from = line; *from; from++)
+        if (*from != '*')
+            *to++ = *from;
+    *to = '\0';
+}
+
 bool pasted_is_filler(const char *line)
 {
     line += strspn(line, " \t");

@@ -10,6 +10,9 @@ char *pasted_line(Stream *stream);
 /* For a line that a mailer wrapped: a copy, followed by the next line. The caller frees it. */
 char *pasted_rejoin(Stream *stream, const char *line);
 
+/* Markdown's emphasis may fall anywhere in a line. */
+void pasted_remove_stars(char *line);
+
 /* Whether it is empty, a # comment or a Markdown fence. */
 bool pasted_is_filler(const char *line);
 

@@ -12,7 +12,7 @@ enum { BYTES_THAT_TELL_BINARY = 256, MOST_STRAY_BYTES = 2, LINES_THAT_TELL_ALL =
 
 /* The most distinctive first. */
 static const ImportFormat *const text_formats[] = {
-    &import_pgbench_output, &import_perf_report, &import_opreport,
+    &import_pgbench_output, &import_sysbench,    &import_perf_report, &import_opreport,
     &import_pgbench_log,    &import_perf_script, &import_folded,
 };
 enum { TEXT_FORMATS = G_N_ELEMENTS(text_formats) };

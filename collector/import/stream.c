@@ -88,6 +88,11 @@ GString *stream_rest(Stream *stream)
     return stream_has_failed(stream) ? NULL : stream->buffer;
 }
 
+static char newline_of(Chars head)
+{
+    return memchr(head.text, '\n', head.length) ? '\n' : '\r';
+}
+
 Stream *stream_new(int fd, const char *name)
 {
     Stream *stream = g_new(Stream, 1);
@@ -97,7 +102,7 @@ Stream *stream_new(int fd, const char *name)
     const GString *head = stream->buffer;
     while (head->len < HEAD_SIZE && fill(stream))
         continue;
-    stream->newline = memchr(head->str, '\n', head->len) ? '\n' : '\r';
+    stream->newline = newline_of((Chars){head->str, head->len});
     return stream;
 }
 
@@ -118,13 +123,17 @@ Chars stream_head(const Stream *stream)
     return (Chars){stream->buffer->str + stream->start, MIN(unread, HEAD_SIZE)};
 }
 
+Stream *stream_of_text(Chars text, const char *name)
+{
+    Stream *stream = g_new(Stream, 1);
+    *stream = (Stream){.name = name, .fd = -1, .drained = true, .newline = newline_of(text)};
+    stream->buffer = g_string_new_len(text.text, (gssize)text.length);
+    return stream;
+}
+
 Stream *stream_preview(const Stream *stream)
 {
-    Chars head = stream_head(stream);
-    Stream *preview = g_new(Stream, 1);
-    *preview = (Stream){.name = stream->name, .drained = true, .newline = stream->newline};
-    preview->buffer = g_string_new_len(head.text, (gssize)head.length);
-    return preview;
+    return stream_of_text(stream_head(stream), stream->name);
 }
 
 int stream_plain_file(const Stream *stream)

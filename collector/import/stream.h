@@ -33,6 +33,7 @@ typedef struct {
 
 /* The descriptor and the name stay the caller's. */
 Stream *stream_new(int fd, const char *name);
+Stream *stream_of_text(Chars text, const char *name); /* which it copies */
 void stream_free(Stream *stream);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stream, stream_free)
 

@@ -1,4 +1,4 @@
-/* What another tool's file says: pgbench runs or profiles. An Imported owns all but its symbols. */
+/* What another tool's file says: runs or profiles. An Imported owns all but its symbols. */
 #pragma once
 
 #include "model/observed/observations.h"
@@ -16,8 +16,12 @@ typedef struct {
     GArray *tick_transactions; /* double: those that succeeded in each tick from first_epoch on */
 } ImportedLog;
 
-/* One run of pgbench. What the file does not say is NAN or NULL. */
+typedef enum { CLIENT_PGBENCH, CLIENT_SYSBENCH, CLIENT_PSQL } ClientProgram;
+
+/* One run of a client; of psql, one statement. What the file does not say is NAN or NULL. */
 typedef struct {
+    ClientProgram program;
+    bool labelled;       /* the heading names what was run: runs under another are no repeats */
     gint64 line;         /* where it begins */
     const char *heading; /* the last line of prose above it, such as "with the patch:" */
     const char *aborted; /* why its figures are incomplete; NULL for a sound run */

@@ -1,5 +1,5 @@
 /* Finds where pgbench's runs begin and end amid other text, and which of them were aborted. */
-#include "collector/import/bounds.h"
+#include "collector/import/clients/run_list.h"
 #include "collector/import/pasted.h"
 #include "collector/import/pgbench/pgbench_summary.h"
 
@@ -27,9 +27,8 @@ typedef enum {
 typedef struct {
     ImportInput *input;
     const GRegex *labels, *command, *banner, *progress, *client_aborted, *not_connected;
-    GHashTable *depths; /* the figures of a run -> how deeply it was first quoted, plus one */
+    RunList runs;
     char *heading;
-    gint64 repeated;
     gint64 with_connecting;
 
     /* The run being read. */
@@ -52,19 +51,6 @@ static bool has_summary(const PgbenchSummary *summary)
     return has_tps(summary) || (summary->seen & (summary->seen - 1));
 }
 
-/* A reply quotes the runs that it answers, and they must not count as repeats. */
-static bool is_quoted_again(PgbenchOutput *output)
-{
-    const ImportedRun *run = &output->summary.run;
-    if (!(run->tps > 0))
-        return false;
-    char *figures = g_strdup_printf("%.6f %.0f %.0f", run->tps, run->transactions, run->clients);
-    int first = GPOINTER_TO_INT(g_hash_table_lookup(output->depths, figures));
-    int depth = output->quote_depth + 1;
-    g_hash_table_insert(output->depths, figures, GINT_TO_POINTER(first ? first : depth));
-    return first && first != depth;
-}
-
 static void keep_run(PgbenchOutput *output)
 {
     Imported *imported = output->input->imported;
@@ -73,15 +59,8 @@ static void keep_run(PgbenchOutput *output)
     if (!summary->run.aborted && isnan(summary->run.tps))
         summary->run.aborted =
             has_summary(summary) ? "its summary has no tps" : "it has no summary";
-    if (is_quoted_again(output)) {
-        output->repeated++;
-    } else if (imported->runs->len == IMPORT_MAX_RUNS) {
-        stream_fail(output->input->stream, "there are more runs than the limit of %d",
-                    IMPORT_MAX_RUNS);
-    } else {
+    if (run_list_add(&output->runs, &summary->run, output->quote_depth))
         output->with_connecting += has_tps(summary) && !summary_has(summary, FIELD_TPS);
-        *imported_add_run(imported) = summary->run;
-    }
 }
 
 static void end_run(PgbenchOutput *output)
@@ -138,9 +117,21 @@ static bool read_field(PgbenchOutput *output, const char *line, SummaryField fie
     return true;
 }
 
+/* As in "patched: tps = ...". A number in it may be a time or a file's, and tells nothing apart. */
+static void take_label(PgbenchOutput *output, Chars before)
+{
+    ImportedRun *run = &output->summary.run;
+    g_autofree char *text = g_strndup(before.text, MIN(before.length, LONGEST_HEADING));
+    if (!strpbrk(text, G_CSET_a_2_z G_CSET_A_2_Z))
+        return;
+    run_list_label(&output->runs, run, text);
+    run->labelled = run->labelled && !strpbrk(run->heading, G_CSET_DIGITS);
+}
+
 /* A page may have run the lines together, so a value ends where the next label begins. */
 static bool read_fields(PgbenchOutput *output, const char *line)
 {
+    int previous_end = 0;
     g_autoptr(GMatchInfo) match = NULL;
     bool any = false;
     for (bool more = g_regex_match(output->labels, line, 0, &match); more;) {
@@ -154,7 +145,11 @@ static bool read_fields(PgbenchOutput *output, const char *line)
         /* The figures of each script have the same labels, after a dash. */
         bool is_of_one_script = summary_has(&output->summary, FIELD_SCRIPT) && label >= 2 &&
                                 g_str_has_prefix(line + label - 2, "- ");
-        any |= is_of_one_script || read_field(output, line, field, value);
+        bool is_read = is_of_one_script || read_field(output, line, field, value);
+        if (is_read && output->summary.seen == 1U << field && has_tps(&output->summary))
+            take_label(output, (Chars){line + previous_end, label - previous_end});
+        any |= is_read;
+        previous_end = end;
     }
     return any;
 }
@@ -211,16 +206,6 @@ static void read_other_line(PgbenchOutput *output, const char *line)
     }
 }
 
-/* Markdown's emphasis may fall anywhere in a line. */
-static void remove_stars(char *line)
-{
-    char *to = line;
-    for (const char *from = line; *from; from++)
-        if (*from != '*')
-            *to++ = *from;
-    *to = '\0';
-}
-
 static void finish(PgbenchOutput *output)
 {
     const PgbenchSummary *summary = &output->summary;
@@ -235,10 +220,7 @@ static void finish(PgbenchOutput *output)
                     " has no tps",
                     summary->run.line);
     end_run(output);
-    if (output->repeated > 0)
-        import_warn(imported,
-                    "Runs that a reply quotes again were counted once: %" G_GINT64_FORMAT ".",
-                    output->repeated);
+    run_list_end(&output->runs);
     if (output->with_connecting > 0)
         import_warn(imported,
                     "Runs whose only tps includes the time to connect: %" G_GINT64_FORMAT ".",
@@ -248,7 +230,6 @@ static void finish(PgbenchOutput *output)
 static void read_pgbench_output(ImportInput *input)
 {
     g_autoptr(Arena) arena = arena_new();
-    g_autoptr(GHashTable) depths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autofree char *labels = summary_pattern();
     PgbenchOutput output = {
         .input = input,
@@ -258,11 +239,11 @@ static void read_pgbench_output(ImportInput *input)
         .progress = regex_new(arena, PROGRESS),
         .client_aborted = regex_new(arena, CLIENT_ABORTED),
         .not_connected = regex_new(arena, NOT_CONNECTED),
-        .depths = depths,
+        .runs = run_list_begin(arena, input),
     };
     summary_init(&output.summary);
     for (char *line; (line = pasted_line(input->stream));) {
-        remove_stars(line);
+        pasted_remove_stars(line);
         bool is_event = read_event(&output, line);
         if (!read_fields(&output, line) && !is_event)
             read_other_line(&output, line);
