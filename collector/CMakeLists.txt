@@ -1,4 +1,5 @@
 add_subdirectory(process)
+add_subdirectory(mail)
 add_subdirectory(build)
 add_subdirectory(probes)
 add_subdirectory(sampler)

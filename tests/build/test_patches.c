@@ -3,6 +3,13 @@
 #include "collector/build/patches/patches.h"
 #include "collector/build/sources/snapshot.h"
 
+/* A shell command that prints a mail with these attachments, whose text quotes another diff. */
+#define MAIL_OF(files)                                                                             \
+    "{ printf 'From: one@example.org\\nContent-Type: multipart/mixed; boundary=b\\n\\n--b\\n\\n';" \
+    "printf -- '--- a/x\\n+++ b/x\\n@@ -1 +1 @@\\n-a\\n+b\\n'; for f in " files "; do "            \
+    "printf -- '--b\\nContent-Type: text/x-diff; name=%s\\n' $f;"                                  \
+    "printf 'Content-Transfer-Encoding: base64\\n\\n'; base64 $f; done; echo --b--; }"
+
 /* The tree of a directory in the user's home, with the patch file there applied, if any. */
 static const char *tree_of(Fixture *fixture, const char *directory, const char *patch)
 {
@@ -34,6 +41,15 @@ TEST(every_form_of_a_patch_gives_the_same_tree)
     fixture_commit(f, "Two");
     static const char *const makers[] = {
         "git format-patch --stdout --cover-letter -2",
+        "git format-patch --stdout --cover-letter --interdiff=HEAD~1 -2",
+        "git format-patch --stdout --cover-letter --attach -2",
+        "git format-patch -q -v2 -o ../v2 --cover-letter -2; cd ../v2; gzip *0001*;" MAIL_OF(
+            "$(ls -r)"),
+        "git diff HEAD~2 >../fix.txt; cd ..; echo 'SELECT 1' >q.sql;" MAIL_OF(
+            "q.sql fix.txt") "| sed 's/$/\\r/'",
+        "for n in 2 1; do echo 'From one@example.org Mon Mar  2 09:00:00 2026';"
+        "echo \"Subject: [PATCH $n/2] x\"; printf 'Content-Transfer-Encoding: base64\\n\\n';"
+        "git show HEAD~$((2 - n)) | base64; echo; done",
         "git diff HEAD~2",
         "git diff --no-prefix HEAD~2",
         "git format-patch --stdout -2 | sed 's/$/\\r/'",
@@ -131,9 +147,54 @@ TEST(a_mangled_patch_is_read_or_refused)
         g_string_erase(text, at, g_rand_int_range(random, 0, (int)sizeof whole - at));
         g_string_insert_c(text, at, "\n\\ 9!\377"[g_rand_int_range(random, 0, 6)]);
         g_autoptr(GError) error = NULL;
-        const GPtrArray *diffs = patch_text_read(arena, text->str, text->len, &error);
-        assert_true(diffs ? diffs->len == 1 && !error : error != NULL);
+        const GPtrArray *diffs = patch_text_read(arena, text->str, text->len, &(bool){0}, &error);
+        assert_true(diffs ? diffs->len <= 1 && !error : error != NULL);
     }
+}
+
+TEST(a_cover_letter_is_skipped_but_is_no_patch)
+{
+    static const char letter[] = "From: one@example.org\nSubject: [PATCH v4 00/12] Faster\n\nHi\n";
+    g_autoptr(Fixture) f = fixture_new();
+    assert_contains(refusal(f, letter)->message, "it is a cover letter");
+
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GitStore) trees = git_store_open(f->cache, &error);
+    const char *patch = fixture_diff(f, "sed -i 's/return 2;/return 3;/' " MAIN_C);
+    const char *before = tree_of(f, ".", NULL);
+    BuildSpec *spec = fixture_spec(f, ".");
+    fixture_add_patch(f, spec, letter);
+    fixture_add_patch(f, spec, patch);
+    const char *after = patches_apply(trees, before, spec->patches, &error);
+    assert_ok(error);
+    fixture_shell(f, "sed -i 's/return 2;/return 3;/' " MAIN_C);
+    assert_string_equal(after, tree_of(f, ".", NULL));
+    assert_false(patch_is_cover_letter("[PATCH 10/12] x") ||
+                 patch_is_cover_letter("Re: [PATCH 0/2]"));
+}
+
+TEST(what_mail_and_the_web_did_to_a_patch_is_named)
+{
+    g_autoptr(Fixture) f = fixture_new();
+    fixture_shell(f, "printf '{\\n\\tint\\ta;\\n\\n\\ta = 1;\\n}\\n' >src/backend/tabs.c");
+    g_autoptr(GString) patch =
+        g_string_new(fixture_diff(f, "sed -i 's/a = 1/a = 2/' src/backend/tabs.c"));
+    g_string_replace(patch, "\t", "    ", 0);
+    assert_contains(refusal(f, patch->str)->message, "its tabs became spaces");
+    g_string_replace(patch, "    ", "\xc2\xa0\xc2\xa0\xc2\xa0 ", 0);
+    assert_contains(refusal(f, patch->str)->message, "its tabs became spaces");
+    g_string_replace(patch, "a = 1", "a = 0", 0);
+    assert_lacks(refusal(f, patch->str)->message, "tabs");
+
+    const char *mail =
+        fixture_shell(f, "%s",
+                      "cd ..; diff -u /dev/null pg/" MAIN_C
+                      " | tee v1-0001-a.patch >v2-0002-a.patch;" MAIL_OF("v?-*.patch"));
+    const GError *error = refusal(f, mail);
+    assert_contains(error->message, "not numbered as one series");
+    assert_string_equal(error_detail(error), "v1-0001-a.patch, v2-0002-a.patch");
+    mail = fixture_shell(f, "%s", "cd ..; echo text >b.diff;" MAIL_OF("v1-*.patch b.diff"));
+    assert_contains(refusal(f, mail)->message, "b.diff: it holds no diff");
 }
 
 int main(void)
@@ -144,6 +205,8 @@ int main(void)
         cmocka_unit_test(nothing_is_reversed_skipped_or_fuzzed),
         cmocka_unit_test(random_context_diffs_apply_exactly),
         cmocka_unit_test(a_mangled_patch_is_read_or_refused),
+        cmocka_unit_test(a_cover_letter_is_skipped_but_is_no_patch),
+        cmocka_unit_test(what_mail_and_the_web_did_to_a_patch_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -92,11 +92,20 @@ static const char *first_path(Arena *arena, const GString *text)
     return deleted ? find(arena, text, "^--- \"?([^\\t\\n]+).*\\n\\+{3} ") : path;
 }
 
-const GPtrArray *patch_text_read(Arena *arena, const char *data, size_t size, GError **error)
+const char *patch_subject(Arena *arena, const GString *message)
 {
-    const char *text = text_decode(arena, data, &size, error);
-    if (!text)
-        return NULL;
+    return find(arena, message, "\\A(?:[^\\r\\n].*\\n){0,500}?Subject: (.*)");
+}
+
+bool patch_is_cover_letter(const char *subject)
+{
+    return subject && text_matches(subject, "^(\\[[^]]*\\] ?)*\\[([^]]*[^]\\d])?0+/\\d+\\]");
+}
+
+const GPtrArray *patch_text_read(Arena *arena, const char *text, size_t size,
+                                 bool *has_cover_letter, GError **error)
+{
+    *has_cover_letter = false;
     if (memchr(text, '\0', size)) {
         fail(error, "it holds a NUL byte, so it is not text");
         with_hint(error, NUL_BYTE_HINT);
@@ -112,16 +121,18 @@ const GPtrArray *patch_text_read(Arena *arena, const char *data, size_t size, GE
     for (guint at = 0; at < lines->len;) {
         PatchPart *diff = arena_make(arena, PatchPart);
         diff->text = arena_keep(arena, g_string_new(NULL), free_text);
-        if (!read_message(lines, &at, diff->text, error) ||
-            !check_complete(arena, diff->text, error))
+        if (!read_message(lines, &at, diff->text, error))
+            return NULL;
+        /* Any diff in it is from the series' last version to this one. */
+        if (patch_is_cover_letter(patch_subject(arena, diff->text))) {
+            *has_cover_letter = true;
+            continue;
+        }
+        if (!check_complete(arena, diff->text, error))
             return NULL;
         diff->first_path = first_path(arena, diff->text);
         if (diff->first_path || find(arena, diff->text, "^diff --git |^@@ -[0-9]"))
             g_ptr_array_add(diffs, diff);
     }
-    if (diffs->len > 0)
-        return diffs;
-    fail(error, "it holds no diff");
-    with_hint(error, "Give the output of git format-patch, git diff, diff -u or diff -c.");
-    return NULL;
+    return diffs;
 }
