@@ -21,6 +21,9 @@ static void join_profiles(Arena *arena, GPtrArray *runs, Side side, Findings *fi
     g_autoptr(GPtrArray) profiles = g_ptr_array_new();
     guint watched = 0;
     foreach_ptr (DiffRun, run, runs) {
+        /* Nothing says how many of psql's statements a profile saw. */
+        if (run->pgbench && run->pgbench->program == CLIENT_PSQL)
+            continue;
         if (run->pgbench) {
             g_ptr_array_add(pgbench_runs, run);
         } else if (run->profile || (diff_run_has_profile(run) && !diff_run_has_tps(run))) {
@@ -101,6 +104,7 @@ static const char *label_of(Arena *arena, const RunBlock *block)
     if (others > 0)
         label = arena_printf(arena, "%s and %u more", label, others);
     const char *cell = dict_get(block->first->traits, TRAIT_CELL);
+    cell = cell ? cell : dict_get(block->first->traits, TRAIT_LABEL);
     return cell ? arena_printf(arena, "%s in %s", cell, label) : label;
 }
 
@@ -132,9 +136,10 @@ static void warn_of_blocks(const GPtrArray *blocks, Side side, Findings *finding
             "If they are of one machine, add --pool.",
             side_names[side]);
     if (by_kind)
-        findings_warn(findings,
-                      "The %s side's runs differ in their workload or event, so they stay apart.",
-                      side_names[side]);
+        findings_warn(
+            findings,
+            "The %s side's runs differ in their workload, event or label, so they stay apart.",
+            side_names[side]);
 }
 
 GPtrArray *blocks_of_side(Arena *arena, const GPtrArray *files, bool pool, Side side,

@@ -82,7 +82,8 @@ static const Cell *cell_for(Spec *spec, const RunBlock *block)
     cell->label = block->label;
     cell->workload.label = name_workload(first);
     for (guint i = 0; i < first->traits->count; i++)
-        if (!g_str_equal(first->traits->items[i].name, TRAIT_CELL))
+        if (!g_str_equal(first->traits->items[i].name, TRAIT_CELL) &&
+            !g_str_equal(first->traits->items[i].name, TRAIT_LABEL))
             dict_set(cell->levels, first->traits->items[i].name, first->traits->items[i].value);
     return cell;
 }
@@ -92,6 +93,9 @@ static void compare(Spec *spec, const BlockMatch *match, guint family, Findings 
 {
     const RunBlock *base = match->sides[BASE];
     const RunBlock *new = match->sides[NEW];
+    /* One statement has a time, and no rate. */
+    bool by_psql = g_strcmp0(dict_get(base->first->traits, TRAIT_PROGRAM), PROGRAM_PSQL) == 0;
+    spec->metric = by_psql ? QUANTITY_LATENCY->name : NULL;
     g_autoptr(Observations) no_source = observations_new();
     const Cell *cells[] = {cell_for(spec, base), cell_for(spec, new)};
     g_autoptr(Pairing) pairing =

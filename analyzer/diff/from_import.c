@@ -1,4 +1,4 @@
-/* The runs in other tools' files: pgbench's output, and profiles. */
+/* The runs in other tools' files: the clients' output, and profiles. */
 #include "analyzer/diff/runs.h"
 #include "analyzer/diff/traits.h"
 #include "model/observed/names.h"
@@ -70,6 +70,11 @@ static void add_load(Span *span, const ImportedRun *pgbench, double seconds)
 
 static void describe_run(Dict *traits, const ImportedRun *pgbench)
 {
+    if (pgbench->program != CLIENT_PGBENCH)
+        dict_set(traits, TRAIT_PROGRAM,
+                 pgbench->program == CLIENT_PSQL ? PROGRAM_PSQL : "sysbench");
+    if (pgbench->labelled)
+        dict_set(traits, TRAIT_LABEL, pgbench->heading);
     if (pgbench->script)
         dict_set(traits, LEVEL_SCRIPT, pgbench->script);
     if (pgbench->query_mode)

@@ -8,6 +8,9 @@ static bool are_comparable(const DiffRun *a, const DiffRun *b)
     /* At a fixed rate, tps is the user's choice and latency is the measure. */
     if (both_timed && !dict_get(a->traits, LEVEL_RATE) != !dict_get(b->traits, LEVEL_RATE))
         return false;
+    if (both_timed &&
+        g_strcmp0(dict_get(a->traits, TRAIT_PROGRAM), dict_get(b->traits, TRAIT_PROGRAM)) != 0)
+        return false;
     return (both_timed || (diff_run_has_profile(a) && diff_run_has_profile(b))) &&
            traits_compatible(a->traits, b->traits);
 }

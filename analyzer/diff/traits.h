@@ -8,14 +8,17 @@
 #define TRAIT_SCALE "scale"
 #define TRAIT_EVENT "event"
 #define TRAIT_STEP "step"
+#define TRAIT_PROGRAM "program" /* the client, if it is not pgbench */
 
 /* Runs that differ in any other are compared, with a warning, but never pooled. */
 #define TRAIT_THREADS "threads"
 #define TRAIT_LATENCY_LIMIT "latency limit"
 #define TRAIT_COMMAND "command"
+#define TRAIT_LABEL "label" /* the writer's name for a run, such as "patched" */
 #define TRAIT_CELL "cell"
 #define TRAIT_LISTING "listing" /* its number, where one file has several of an event */
 #define RATE_FIXED "fixed"
+#define PROGRAM_PSQL "psql"
 
 /* Leaves out a number that is unknown or zero. */
 void traits_set_number(Dict *traits, const char *name, double number);

@@ -122,8 +122,10 @@ const Subcommand diff_command = {
     .usage = "FILE... --vs FILE...",
     .summary = "Compare recordings, results, or other tools' files.",
     .examples =
-        "It reads pgbench's output and logs, perf script, perf.data, perf report, opreport, folded "
-        "stacks and pprof, gzipped or not. `-' is standard input. Runs are the repeats, so give "
+        "It reads pgbench's output and logs, sysbench's output, psql's times, Markdown tables of "
+        "tps, perf script, perf.data, perf report, opreport, folded "
+        "stacks and pprof, gzipped or in a saved mail. `-' is standard input. Runs are the "
+        "repeats, so give "
         "each side three or more. A profile with its pgbench output beside it gives costs per "
         "transaction.\n\n"
         "Examples:\n"

@@ -8,7 +8,7 @@
 enum {
     IMPORT_MAX_RATIO = 400,              /* of decompressed to compressed bytes... */
     IMPORT_RATIO_FREE_BYTES = 64 << 20,  /* ...once there are more than this */
-    IMPORT_MAX_WHOLE_BYTES = 256 << 20,  /* of pprof, which is not streamed */
+    IMPORT_MAX_WHOLE_BYTES = 256 << 20,  /* of pprof or mail, which are not streamed */
     IMPORT_MAX_UNPACKED_BYTES = 1 << 30, /* of memory for pprof's messages */
     IMPORT_MAX_LINE = 1 << 20,
     IMPORT_MAX_DEPTH = 4096,

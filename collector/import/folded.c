@@ -13,6 +13,7 @@ typedef struct {
     const CommandProfile *target;
     gint64 lines;
     gint64 lines_with_two_counts;
+    bool has_callers; /* a ; before a space is prose */
     const Frame *frames[IMPORT_MAX_DEPTH];
 } FoldedStacks;
 
@@ -61,6 +62,8 @@ static bool read_line(FoldedStacks *folded, const char *line, size_t length)
     while (end > start && g_ascii_isspace(end[-1]))
         end--;
     const char *before = last_word(start, end);
+    const char *separator = folded->has_callers ? NULL : memchr(start, ';', end - start);
+    folded->has_callers |= separator && !g_ascii_isspace(separator[1]);
     folded->lines++;
     folded->lines_with_two_counts += before > start && before + strspn(before, "0123456789") == end;
     return count == 0 || add_stack(folded, start, end, (gint64)count);
@@ -80,6 +83,8 @@ static void finish(const FoldedStacks *folded)
     ImportedProfile *profile = folded->target->profile;
     if (folded->lines == 0)
         return;
+    if (!folded->has_callers)
+        import_refuse_labelled_numbers(folded->input->stream);
     if (folded->lines_with_two_counts == folded->lines) {
         stream_fail(folded->input->stream, "every stack has two counts, so this is a comparison");
         stream_hint(folded->input->stream, "Give each side's stacks in a file of its own.");

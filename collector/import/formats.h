@@ -25,10 +25,19 @@ extern const ImportFormat import_perf_script;
 extern const ImportFormat import_pgbench_log;
 extern const ImportFormat import_pgbench_output;
 extern const ImportFormat import_pprof;
+extern const ImportFormat import_psql_timing;
+extern const ImportFormat import_result_table;
+extern const ImportFormat import_saved_mail;
 extern const ImportFormat import_sysbench;
 
-/* The format of the input, or NULL with the stream's error set. */
-const ImportFormat *import_recognize(ImportInput *input);
+/* Whether it is a mail that must be taken apart before its format can be told. */
+bool import_is_saved_mail(const Stream *stream);
+
+/* The format of any other input, or NULL with the stream's error set. It may add warnings. */
+const ImportFormat *import_recognize(Stream *stream, Imported *imported);
+
+/* The message for lines such as "run1 50100", which it sets as the stream's error. */
+void import_refuse_labelled_numbers(Stream *stream);
 
 #define import_warn(imported, ...)                                                                 \
     g_ptr_array_add((imported)->warnings, (char *)arena_printf((imported)->arena, __VA_ARGS__))

@@ -46,13 +46,14 @@ Imported *import_descriptor(int fd, const char *name, Symbols *symbols, GError *
     g_autoptr(Imported) imported = imported_new(name);
     g_autoptr(Stream) stream = stream_new(fd, name);
     g_auto(ImportInput) input = import_input_new(stream, imported, symbols);
-    const ImportFormat *format = import_recognize(&input);
+    const ImportFormat *format =
+        import_is_saved_mail(stream) ? &import_saved_mail : import_recognize(stream, imported);
     if (format && !stream_has_failed(stream)) {
         imported->format = format->name;
         format->read(&input);
         complete_profiles(imported);
         if (imported->runs->len + imported->profiles->len == 0)
-            stream_fail(stream, "it looks like %s, but ends without any figures", format->name);
+            stream_fail(stream, "it looks like %s, but ends without any figures", imported->format);
     }
     return stream_check(stream, error) ? g_steal_pointer(&imported) : NULL;
 }

@@ -4,6 +4,9 @@
 #include "collector/import/stream.h"
 #include "model/util/regex.h"
 
+/* The line below the header of a Markdown table. */
+#define TABLE_RULE "^(?=.*\\|)(?=.*-)[\\s|:+-]++$"
+
 /* As stream_line, without colors, no-break spaces or quoted-printable's =3D. */
 char *pasted_line(Stream *stream);
 

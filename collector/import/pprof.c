@@ -165,7 +165,7 @@ static void read_message(ImportInput *input, const Pprof__Profile *message)
 
 static void read_pprof(ImportInput *input)
 {
-    const GString *all = stream_rest(input->stream);
+    const GString *all = stream_rest(input->stream, "pprof");
     if (!all)
         return;
     gint64 budget = IMPORT_MAX_UNPACKED_BYTES;

@@ -5,15 +5,18 @@
 #include <string.h>
 
 #define FORMATS_READ                                                                               \
-    "tpsdiff reads its own results, pgbench's output and logs, perf.data, perf script, "           \
-    "perf report --stdio, opreport, folded stacks and pprof."
+    "tpsdiff reads its own results, pgbench's output and logs, sysbench's output, psql's times, "  \
+    "Markdown tables of tps, perf.data, perf script, perf report --stdio, opreport, folded "       \
+    "stacks and pprof."
+#define LABELLED_NUMBER "^\\s*+[A-Za-z][^;]{0,60}?[\\s:=,]\\d[\\d.,]*+(?: ?(?i:tps))?$"
 
 enum { BYTES_THAT_TELL_BINARY = 256, MOST_STRAY_BYTES = 2, LINES_THAT_TELL_ALL = 200 };
 
 /* The most distinctive first. */
 static const ImportFormat *const text_formats[] = {
-    &import_pgbench_output, &import_sysbench,    &import_perf_report, &import_opreport,
-    &import_pgbench_log,    &import_perf_script, &import_folded,
+    &import_result_table, &import_pgbench_output, &import_sysbench,
+    &import_perf_report,  &import_opreport,       &import_psql_timing,
+    &import_pgbench_log,  &import_perf_script,    &import_folded,
 };
 enum { TEXT_FORMATS = G_N_ELEMENTS(text_formats) };
 
@@ -91,15 +94,15 @@ static const ImportFormat *choose_pasted(const SignatureCounts *counts, Imported
     return chosen;
 }
 
-static const ImportFormat *choose_text(ImportInput *input)
+static const ImportFormat *choose_text(Stream *stream, Imported *imported)
 {
-    g_autoptr(Stream) preview = stream_preview(input->stream);
+    g_autoptr(Stream) preview = stream_preview(stream);
     SignatureCounts counts = count_signatures(preview);
     /* If a line is not text, or is too long, that is the thing to say. */
-    while (stream_has_failed(preview) && stream_line(input->stream, NULL))
+    while (stream_has_failed(preview) && stream_line(stream, NULL))
         continue;
     if (counts.pasted > 0)
-        return choose_pasted(&counts, input->imported);
+        return choose_pasted(&counts, imported);
     int best = 0;
     for (int i = 1; i < TEXT_FORMATS; i++)
         if (counts.matched[i] > counts.matched[best])
@@ -108,9 +111,42 @@ static const ImportFormat *choose_text(ImportInput *input)
     return counts.matched[best] >= MAX(needed, 1) ? text_formats[best] : NULL;
 }
 
-const ImportFormat *import_recognize(ImportInput *input)
+void import_refuse_labelled_numbers(Stream *stream)
 {
-    Stream *stream = input->stream;
+    stream->line = 0;
+    stream_fail(stream, "its lines of a name and a number may be the tps of runs, or stacks of one "
+                        "frame each");
+    stream_hint(stream, "Write runs as \"NAME: tps = NUMBER\", or give stacks a root with: "
+                        "sed 's/^/all;/'");
+}
+
+/* Figures that do not say what they are get a message of their own. */
+static void refuse_unknown(Stream *stream, Stream *preview)
+{
+    g_autoptr(Arena) arena = arena_new();
+    const GRegex *rule = regex_new(arena, TABLE_RULE), *number = regex_new(arena, LABELLED_NUMBER);
+    int lines = 0, numbers = 0;
+    bool has_table = false;
+    for (const char *line; (line = pasted_line(preview));) {
+        lines += !pasted_is_filler(line);
+        numbers += regex_matches(number, line);
+        has_table |= regex_matches(rule, line);
+    }
+    if (has_table) {
+        stream->line = 0;
+        stream_fail(stream, "its table does not say which figures are tps");
+        stream_hint(stream, "Put the word tps in the header of each such column, and a | at both "
+                            "ends of each row.");
+    } else if (numbers > 1 && 2 * numbers >= lines) {
+        import_refuse_labelled_numbers(stream);
+    } else {
+        stream_fail(stream, "it is in no format that tpsdiff knows");
+        stream_hint(stream, FORMATS_READ);
+    }
+}
+
+const ImportFormat *import_recognize(Stream *stream, Imported *imported)
+{
     Chars head = stream_head(stream);
     if (head.length == 0 || stream_has_failed(stream)) {
         stream_fail(stream, "it is empty");
@@ -125,12 +161,12 @@ const ImportFormat *import_recognize(ImportInput *input)
     }
     if (g_str_has_prefix(head.text, "PERFILE2"))
         return &import_perf_data;
-    const ImportFormat *format = may_be_pprof(head) ? &import_pprof : choose_text(input);
+    const ImportFormat *format = may_be_pprof(head) ? &import_pprof : choose_text(stream, imported);
     if (format)
         return format;
+    g_autoptr(Stream) preview = stream_preview(stream);
     /* Read from the real stream, to report a line that is longer than the whole preview. */
     stream_line(stream, NULL);
-    stream_fail(stream, "it is in no format that tpsdiff knows");
-    stream_hint(stream, FORMATS_READ);
+    refuse_unknown(stream, preview);
     return NULL;
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "collector/import/hash_index.h"
+#include "collector/import/spelling.h"
 #include "model/observed/imported.h"
 
 #define CHARS(text) ((Chars){(text), strlen(text)})
@@ -55,13 +56,3 @@ bool sink_has_room(ImportInput *input, guint depth);
 
 /* What the periods of one of perf's events count. */
 WeightUnit weight_unit_of_perf_event(const char *event);
-
-#define SPELLING_UNKNOWN "[unknown]"
-
-/*
- * These spell another tool's names as our sampler does, so that the two compare. The caller frees
- * them. A function loses the compiler's suffixes and its symbol version, and a bare address is
- * SPELLING_UNKNOWN. A binary loses its directory, the kernel has one name, and an unknown one "".
- */
-char *spelling_of_function(const char *symbol);
-char *spelling_of_object(const char *path);

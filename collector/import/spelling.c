@@ -1,8 +1,48 @@
-#include "collector/import/sample_sink.h"
+#include "collector/import/spelling.h"
 
 #include "model/observed/symbols.h"
 
 #include <string.h>
+
+/* Where the number that ends at `end` begins, or `end`. Without 0x it begins with a digit. */
+static const char *start_of_number(const char *start, const char *end)
+{
+    const char *at = end;
+    while (at > start && g_ascii_isxdigit(at[-1]))
+        at--;
+    if (at < end && at - start >= 2 && at[-1] == 'x' && at[-2] == '0')
+        return at - 2;
+    return at < end && g_ascii_isdigit(*at) ? at : end;
+}
+
+Chars spelling_without_offset(Chars name)
+{
+    const char *start = name.text, *end = start + name.length;
+    const char *number = start_of_number(start, end);
+    if (number < end && number > start && number[-1] == '/') {
+        end = number - 1;
+        number = start_of_number(start, end);
+    }
+    size_t length = number - start;
+    if (number < end && length > 1 && number[-1] == '+')
+        name.length = length - 1;
+    else if (number < end && length > 3 && memcmp(number - 3, " + ", 3) == 0)
+        name.length = length - 3;
+    return name;
+}
+
+/* The kernel puts a [module] after the offset, and bpftrace a (binary). */
+static char *copy_without_offset(const char *symbol)
+{
+    Chars whole = {symbol, strlen(symbol)};
+    for (const char *space = strchr(symbol, ' '); space; space = strchr(space + 1, ' ')) {
+        Chars before = {symbol, space - symbol};
+        if (space[1] && strchr("[(", space[1]) && strchr("])", symbol[whole.length - 1]) &&
+            spelling_without_offset(before).length < before.length)
+            return g_strndup(symbol, spelling_without_offset(before).length);
+    }
+    return g_strndup(symbol, spelling_without_offset(whole).length);
+}
 
 static bool is_address(const char *symbol)
 {
@@ -24,8 +64,9 @@ static bool is_compiler_suffix(const char *dot)
     return false;
 }
 
-char *spelling_of_function(const char *symbol)
+char *spelling_of_function(const char *printed)
 {
+    g_autofree char *symbol = copy_without_offset(printed);
     if (!*symbol || is_address(symbol) || g_str_equal(symbol, "(no symbols)"))
         return g_strdup(SPELLING_UNKNOWN);
     size_t length = strspn(symbol, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_");

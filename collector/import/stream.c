@@ -38,6 +38,12 @@ bool stream_hint(Stream *stream, const char *hint)
     return stream->failures == 1 && with_hint(&stream->error, "%s", hint);
 }
 
+void stream_take_error(Stream *stream, Stream *part)
+{
+    if (part->error && stream->failures++ == 0)
+        stream->error = g_steal_pointer(&part->error);
+}
+
 bool stream_has_failed(const Stream *stream)
 {
     return stream->failures > 0;
@@ -79,12 +85,12 @@ static bool fill(Stream *stream)
     return false;
 }
 
-GString *stream_rest(Stream *stream)
+GString *stream_rest(Stream *stream, const char *format)
 {
     while (fill(stream))
         if (stream->buffer->len > IMPORT_MAX_WHOLE_BYTES)
-            stream_fail(stream, "it is larger than the limit of %d MB for pprof",
-                        IMPORT_MAX_WHOLE_BYTES >> 20);
+            stream_fail(stream, "it is larger than the limit of %d MB for %s",
+                        IMPORT_MAX_WHOLE_BYTES >> 20, format);
     return stream_has_failed(stream) ? NULL : stream->buffer;
 }
 
@@ -121,6 +127,11 @@ Chars stream_head(const Stream *stream)
 {
     size_t unread = stream->buffer->len - stream->start;
     return (Chars){stream->buffer->str + stream->start, MIN(unread, HEAD_SIZE)};
+}
+
+bool stream_head_is_all(const Stream *stream)
+{
+    return stream->drained && stream->buffer->len <= HEAD_SIZE;
 }
 
 Stream *stream_of_text(Chars text, const char *name)

@@ -40,6 +40,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stream, stream_free)
 /* The first megabyte or so, as text or as a Stream that the caller frees. Call before reading. */
 Chars stream_head(const Stream *stream);
 Stream *stream_preview(const Stream *stream);
+bool stream_head_is_all(const Stream *stream);
 
 /* The descriptor of a plain file, which another program could read; otherwise -1. */
 int stream_plain_file(const Stream *stream);
@@ -50,8 +51,10 @@ int stream_plain_file(const Stream *stream);
  */
 char *stream_line(Stream *stream, size_t *length);
 
-Chars stream_block(Stream *stream);   /* the next bytes; empty at the end */
-GString *stream_rest(Stream *stream); /* all the rest, which stays the stream's; or NULL */
+Chars stream_block(Stream *stream); /* the next bytes; empty at the end */
+
+/* All the rest, which stays the stream's; or NULL. `format` is named if there is too much. */
+GString *stream_rest(Stream *stream, const char *format);
 
 /* Returns false. The message follows the file's name and the line's number, unless that is 0. */
 bool stream_fail(Stream *stream, const char *format, ...) G_GNUC_PRINTF(2, 3);
@@ -61,6 +64,9 @@ bool stream_reject(Stream *stream, const char *line, const char *expected);
 
 /* Adds advice to the error that was just set, unless an earlier one stands. */
 bool stream_hint(Stream *stream, const char *hint);
+
+/* Fails with the error of `part`, a stream of some part of this one, if that has one. */
+void stream_take_error(Stream *stream, Stream *part);
 
 bool stream_has_failed(const Stream *stream);
 

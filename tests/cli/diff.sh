@@ -52,6 +52,29 @@ test_pgbench_output_gets_a_verdict_with_an_interval() {
     holds '.verdict == "same"'
 }
 
+test_sysbench_and_psql_get_verdicts_of_their_own() {
+    printf 'Number of threads: 8\n transactions: %d0 (%d.00 per sec.)\n' 990 990 1000 1000 1010 1010 >old
+    printf 'Number of threads: 8\n transactions: %d0 (%d.00 per sec.)\n' 790 790 800 800 810 810 >new
+    diff_json old --vs new
+    holds '.verdict == "slower" and (.tps.change_pct | round) == -20'
+    runs 8 790 800 810 >pgbench
+    expect 1 diff old --vs pgbench
+    says "no like runs"
+
+    printf 'db=# select 1;\nTime: %s ms\ndb=# select 2;\nTime: %s ms\n' 9.9 500.1 10.0 500.2 10.1 500.3 >old
+    printf 'db=# select 2;\nTime: %s ms\ndb=# select 1;\nTime: %s ms\n' 500.3 14.9 500.1 15.0 500.2 15.1 >new
+    diff_json old --vs new
+    holds "[\$all.comparisons[] | [.cell.script, .verdict]] == [[\"select 1\", \"slower\"], [\"select 2\", \"same\"]]"
+    expect 0 diff old --vs new
+    says "+50.0% latency"
+}
+
+test_runs_under_different_labels_are_no_repeats() {
+    printf '%s\n' '| build | tps |' '|-|-|' '| a | 99 |' '| a | 101 |' '| b | 399 |' '| b | 401 |' >table
+    diff_json table --vs table
+    holds "[\$all.comparisons[].tps.base | round] == [100, 400]"
+}
+
 test_one_run_a_side_gets_no_verdict() {
     runs 5 700 >old
     runs 5 1400 >new

@@ -21,7 +21,8 @@ function(fuzzer name library)
 endfunction()
 
 fuzzer(any_import import import.c)
-foreach(format folded opreport perf_report perf_script pgbench_log pgbench_output pprof)
+foreach(format folded opreport perf_report perf_script pgbench_log pgbench_output pprof
+    psql_timing result_table sysbench)
   fuzzer(${format} import import.c)
   target_compile_definitions(fuzz_${format} PRIVATE FORMAT=import_${format})
 endforeach()

@@ -188,6 +188,50 @@ TEST(pprof_is_read_and_checked)
     assert_contains(refusal_of(negative->str, negative->len), "negative values");
 }
 
+TEST(an_offset_is_no_part_of_a_name)
+{
+    static const char *const offsets[] = {"+35",
+                                          "+0x23",
+                                          "+0x2F/0x80",
+                                          "+35/128",
+                                          " + 35",
+                                          ".isra.0+0x23",
+                                          "+0x23_[k]",
+                                          "+0x23/0x80 [xfs]",
+                                          "+35 (/bin/postgres)"};
+    for (size_t i = 0; i < G_N_ELEMENTS(offsets); i++) {
+        g_autofree char *stacks = g_strdup_printf("main+1;scan%s 3\nmain+2;sort 1\n", offsets[i]);
+        assert_near(self_pct(profile_at(read_text(stacks), 0), "scan"), 75, 1e-9);
+    }
+    static const char *const others[] = {
+        " 50.00%  db  [.] scan+0x10\n 25.00%  db  [.] scan+0x24\n 25.00%  db  [.] sort\n",
+        "db 1 1.0: 3 cycles:\n\t1a scan+16/64 (/db)\n\ndb 1 2.0: 1 cycles:\n\t2b sort+8 (/db)\n",
+        "samples  %        symbol name\n3        75.0000  scan+35\n1        25.0000  sort+9\n"};
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
+        assert_near(self_pct(profile_at(read_text(others[i]), 0), "scan"), 75, 1e-9);
+    assert_string_equal(stacks_of(profile_at(read_text("a+face;operator++;N<1+2>;x/2 1\n"), 0)),
+                        ": !a+face;!operator++;!N<1+2>;!x/2 1 1\n");
+}
+
+TEST(rows_without_a_header_are_read_only_where_they_have_one_meaning)
+{
+    static const char *const differences[] = {
+        " 21.00%  -2.50%  db  [.] scan\n", " 21.00%  db  [.] scan\n  5.00%  +7.00%  db  [.] sort\n",
+        "         +7.00%  db  [.] sort\n", " 21.00%  0.880952  db  [.] scan\n"};
+    for (size_t i = 0; i < G_N_ELEMENTS(differences); i++)
+        assert_contains(refusal(differences[i]), "the output of perf diff");
+    assert_contains(refusal(" 21.00%  9.00%  db  [.] scan\n 5.00%  1.00%  db  [.] sort\n"),
+                    "f:1: the rows have two shares");
+    assert_contains(refusal(" 21.00%  21.00%  db  [.] scan\n 5.00%  7.00%  db  [.] sort\n"),
+                    "f:2: the rows have two shares");
+    static const char *const with_children[] = {
+        "Children  Self\n 21.00%  9.00%  db  [.] scan\n", "+  21.00%  9.00%  db  [.] scan\n",
+        " 21.00%  9.00%  db  [.] scan\n 5.00%  5.00%  db  [.] sort\n",
+        " 95.00%  0.00%  db  [.] main\n 21.00%  9.00%  db  [.] scan\n"};
+    for (size_t i = 0; i < G_N_ELEMENTS(with_children); i++)
+        assert_near(self_pct(profile_at(read_text(with_children[i]), 0), "scan"), 9, 1e-6);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -201,6 +245,8 @@ int main(void)
         cmocka_unit_test(opreport_is_read_by_its_columns),
         cmocka_unit_test(folded_stacks_are_read),
         cmocka_unit_test(pprof_is_read_and_checked),
+        cmocka_unit_test(an_offset_is_no_part_of_a_name),
+        cmocka_unit_test(rows_without_a_header_are_read_only_where_they_have_one_meaning),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

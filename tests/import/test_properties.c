@@ -109,7 +109,9 @@ TEST(a_damaged_file_is_read_sanely_or_refused_by_name)
     static const char *const samples[] = {
         "folded/stacks.txt",       "opreport/events.txt",       "perf_report/children.txt",
         "perf_report/group.txt",   "perf_script/graphs.txt",    "pgbench_log/intervals.log",
-        "pgbench_output/mail.txt", "pgbench_output/session.md", "pgbench_log/transactions.log"};
+        "pgbench_output/mail.txt", "pgbench_output/session.md", "pgbench_log/transactions.log",
+        "psql_timing/session.txt", "result_table/tables.md",    "saved_mail/thread.mbox",
+        "sysbench/versions.txt"};
     g_autoptr(GRand) rand = g_rand_new_with_seed(3);
     int refused = 0, trials = 1000;
     for (int trial = 0; trial < trials; trial++) {
@@ -126,12 +128,90 @@ TEST(a_damaged_file_is_read_sanely_or_refused_by_name)
     assert_between(refused, 0.1 * trials, 0.9 * trials);
 }
 
+TEST(sysbench_runs_are_found_with_any_lines_left_out)
+{
+    static const char *const prefixes[] = {"", "\t", "> ", "[db1] out: ", "12:00 | "};
+    static const char *const others[] = {"General statistics:", "total time: 10.0000s",
+                                         "Latency (ms):", "avg: 4.00", "Once more."};
+    g_autoptr(GRand) rand = g_rand_new_with_seed(4);
+    for (int trial = 0; trial < 50; trial++) {
+        g_autoptr(GString) text = g_string_new(NULL);
+        int count = g_rand_int_range(rand, 1, 6), first = g_rand_int_range(rand, 1, 100000);
+        const char *prefix = pick(rand, prefixes, G_N_ELEMENTS(prefixes));
+        for (int i = 0; i < count; i++) {
+            g_string_append_printf(text, "%sNumber of threads: %d\n", prefix, i + 1);
+            g_string_append_printf(text, "%s  transactions:%*d (%d.00 per sec.)\n", prefix,
+                                   g_rand_int_range(rand, 9, 30), 10 * (first + i), first + i);
+            for (size_t j = 0; j < G_N_ELEMENTS(others); j++)
+                if (g_rand_boolean(rand))
+                    g_string_append_printf(text, "%s%s\n", prefix, others[j]);
+        }
+        const Imported *imported = read_text(text->str);
+        assert_int_equal(imported->runs->len, count);
+        for (int i = 0; i < count; i++) {
+            const ImportedRun *run = run_at(imported, i);
+            assert_true(run->tps == first + i && run->clients == i + 1 && run->seconds == 10);
+        }
+    }
+}
+
+TEST(each_time_goes_with_its_statement_in_any_order)
+{
+    static const char *const statements[] = {"select a from t", "UPDATE t SET a = 1", "vacuum t"};
+    static const char *const outputs[] = {"  a\n------\n select\n(1 row)\n\n", "UPDATE 7\n",
+                                          "VACUUM\n"};
+    static const char *const prompts[] = {"", "db=# ", "me@host:5432/db=> ", "db=*# "};
+    g_autoptr(GRand) rand = g_rand_new_with_seed(5);
+    for (int trial = 0; trial < 50; trial++) {
+        g_autoptr(GString) text = g_string_new(NULL);
+        const char *prompt = pick(rand, prompts, G_N_ELEMENTS(prompts));
+        int chosen[8], ms[8];
+        for (int i = 0; i < 8; i++) {
+            chosen[i] = g_rand_int_range(rand, 0, 3);
+            ms[i] = g_rand_int_range(rand, 0, 5000);
+            g_string_append_printf(text, "%s%s;\n%sTime: %d%c250 ms%s\n", prompt,
+                                   statements[chosen[i]],
+                                   g_rand_boolean(rand) ? outputs[chosen[i]] : "", ms[i],
+                                   trial % 2 ? ',' : '.', ms[i] >= 1000 ? " (00:01.000)" : "");
+        }
+        const Imported *imported = read_text(text->str);
+        assert_int_equal(imported->runs->len, 8);
+        for (int i = 0; i < 8; i++) {
+            assert_string_equal(run_at(imported, i)->script, statements[chosen[i]]);
+            assert_near(run_at(imported, i)->latency_ms, ms[i] + 0.25, 0);
+        }
+    }
+}
+
+TEST(a_table_is_the_same_in_any_order_of_columns)
+{
+    static const char *const headers[] = {"Build", "clients", "TPS", "latency (ms)"};
+    g_autoptr(GRand) rand = g_rand_new_with_seed(6);
+    for (int trial = 0; trial < 32; trial++) {
+        g_autoptr(Arena) arena = arena_new();
+        int tps = g_rand_int_range(rand, 1, 100000), step = trial & 4 ? 3 : 1;
+        const char *const cells[] = {"patched", "16", arena_printf(arena, "%d.5", tps), "0.25"};
+        const char *const *const rows[] = {headers, (const char *[]){"-", ":-", "-:", "-"}, cells};
+        g_autoptr(GString) text = g_string_new(NULL);
+        for (int i = 0; i < 12; i++)
+            g_string_append_printf(text, "|%*s%s", g_rand_int_range(rand, 0, 14),
+                                   rows[i / 4][(trial + step * i) % 4], i % 4 == 3 ? "|\n" : "");
+        const Imported *imported = read_text(text->str);
+        assert_int_equal(imported->runs->len, 1);
+        assert_true(run_at(imported, 0)->tps == tps + 0.5 && run_at(imported, 0)->clients == 16);
+        assert_string_equal(run_at(imported, 0)->heading, "patched");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_profile_is_the_same_however_it_is_printed),
         cmocka_unit_test(runs_are_found_under_any_prefix),
         cmocka_unit_test(a_damaged_file_is_read_sanely_or_refused_by_name),
+        cmocka_unit_test(sysbench_runs_are_found_with_any_lines_left_out),
+        cmocka_unit_test(each_time_goes_with_its_statement_in_any_order),
+        cmocka_unit_test(a_table_is_the_same_in_any_order_of_columns),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,7 @@
 #include "collector/import/perf/perf_lines.h"
 
+#include "collector/import/spelling.h"
+
 #include <string.h>
 
 #define DIGITS "0123456789"
@@ -24,16 +26,6 @@ static const char *skip_blanks(const char *at)
     while (*at == ' ' || *at == '\t')
         at++;
     return at;
-}
-
-static Chars without_offset(Chars name)
-{
-    size_t at = name.length;
-    while (at > 0 && is_hex(name.text[at - 1]))
-        at--;
-    if (at >= 3 && name.text[at - 1] == 'x' && name.text[at - 2] == '0' && name.text[at - 3] == '+')
-        name.length = at - 3;
-    return name;
 }
 
 /* Where the last " (...)" begins, if the text ends in one. A path may end in " (deleted)". */
@@ -82,12 +74,12 @@ bool perf_lines_frame(Chars line, FrameLine *frame)
     at = skip_blanks(at);
     const char *open = find_object(at, end);
     if (open) {
-        frame->object = without_offset(between(open + 1, end - 1));
+        frame->object = spelling_without_offset(between(open + 1, end - 1));
         frame->inlined = open[1] == 'i' && strcmp(open, "(inlined)") == 0;
         for (end = open; end > at && end[-1] == ' ';)
             end--;
     }
-    frame->symbol = without_offset(between(at, end));
+    frame->symbol = spelling_without_offset(between(at, end));
     return true;
 }
 

@@ -13,12 +13,17 @@
     "(?:Self|Sample|Period|Comm|Shared|Symbol|Source|Pid|CPU  |sys|Latency  |Delta|Ratio).*+)"
 #define SHARE "^[\\s+-]*+\\d++[.,]\\d++%"
 
+/* A signed share, or a ratio or weighted difference after the first. A fold mark stands apart. */
+#define DIFFERENCE                                                                                 \
+    "^[\\s+-]*?(?:\\d++[.,]\\d++%\\s++)*(?:[+-]\\d++[.,]\\d++%)|" SHARE                            \
+    "\\s++(?:\\d++[.,]\\d{6}|[+-]\\d++|N/A)\\s"
+
 static const double ROUNDING_PCT = 0.005;
 static const double WHOLE_OF_SHARES = 1e9;
 
 typedef struct {
     ImportInput *input;
-    const GRegex *title, *event_count, *lost, *column_names, *share, *call_graph;
+    const GRegex *title, *event_count, *lost, *column_names, *share, *call_graph, *difference;
     gint64 lost_samples;
     bool has_call_graphs;
     bool follows_row;
@@ -30,6 +35,11 @@ typedef struct {
     ReportColumns columns;
     ShareTable tables[REPORT_MAX_EVENTS];
     double last_pct;
+
+    /* Two shares under no header are Children and Self only where something shows that. */
+    gint64 doubtful_line; /* of the first such row; 0 if there is none */
+    double first_shares_pct;
+    bool has_children;
 } PerfReport;
 
 static bool has_rows(const PerfReport *report)
@@ -45,10 +55,45 @@ static gint64 samples_in_all(const PerfReport *report, const ImportedProfile *pr
     return all_counted && !is_stated ? profile->total.samples : report->total.samples;
 }
 
+static bool refuse_two_shares(PerfReport *report)
+{
+    Stream *stream = report->input->stream;
+    stream_fail(stream, "the rows have two shares and no header, so they may be Children and Self, "
+                        "two events, or perf diff");
+    return stream_hint(stream, "Paste the header too, or put \"Children  Self\" above the rows.");
+}
+
+static bool refuse_difference(PerfReport *report)
+{
+    Stream *stream = report->input->stream;
+    stream_fail(stream, "this is the output of perf diff, which is a comparison already");
+    return stream_hint(stream, "Give each side's perf.data or perf report.");
+}
+
+/* Children is never below Self, equals it in a leaf, and may add up to more than the whole. */
+static bool weigh_two_shares(PerfReport *report, const ReportRow *row, const char *line)
+{
+    if (row->self_pct[0] > row->sorted_pct)
+        return refuse_two_shares(report);
+    if (report->doubtful_line == 0)
+        report->doubtful_line = report->input->stream->line;
+    report->first_shares_pct += row->sorted_pct;
+    bool is_folded = strchr("+-", line[strspn(line, " \t")]);
+    report->has_children |= is_folded || report->events || report->first_shares_pct > 101 ||
+                            (row->self_pct[0] == row->sorted_pct && row->sorted_pct > 0);
+    return true;
+}
+
 static void end_tables(PerfReport *report)
 {
     if (!has_rows(report))
         return;
+    if (report->doubtful_line > 0 && !report->has_children && !report->has_call_graphs) {
+        report->input->stream->line = report->doubtful_line;
+        refuse_two_shares(report);
+    }
+    report->doubtful_line = 0;
+    report->first_shares_pct = 0;
     for (int i = 0; i < report->columns.events && report->tables[i].profile; i++) {
         ImportedProfile *profile = report->tables[i].profile;
         share_table_end(report->input, &report->tables[i], ROUNDING_PCT);
@@ -105,6 +150,8 @@ static bool is_hierarchy(const PerfReport *report)
 
 static bool read_row(PerfReport *report, const char *line)
 {
+    if (regex_matches(report->difference, line))
+        return refuse_difference(report);
     g_autofree char *cells = g_strdup(line);
     ReportRow row;
     const char *lack = perf_report_row(cells, &report->columns, &row);
@@ -113,8 +160,12 @@ static bool read_row(PerfReport *report, const char *line)
     /* Rows descend, so a rise after other text is a listing that was pasted with no title. */
     if (row.sorted_pct > report->last_pct && !report->follows_row && !is_hierarchy(report))
         end_tables(report);
+    if (g_str_has_suffix(row.symbol, "=") && !strstr(row.symbol, "operator")) {
+        stream_fail(report->input->stream, "the row is broken by the = of quoted-printable mail");
+        return stream_hint(report->input->stream, "Give the whole mail, with its header.");
+    }
     report->last_pct = row.sorted_pct;
-    bool ok = true;
+    bool ok = !row.self_is_assumed || weigh_two_shares(report, &row, line);
     for (int i = 0; ok && i < report->columns.events; i++)
         ok = add_row(report, &row, i);
     return ok;
@@ -143,10 +194,8 @@ static bool read_column_names(PerfReport *report, const char *names)
     end_tables(report);
     g_strfreev(report->columns.names);
     report->columns.names = perf_report_cells(names);
-    if (g_str_has_prefix(names, "Baseline")) {
-        stream_fail(stream, "this is the output of perf diff, which is a comparison already");
-        return stream_hint(stream, "Give each side's perf.data or perf report.");
-    }
+    if (g_str_has_prefix(names, "Baseline"))
+        return refuse_difference(report);
     if (strchr(names, ',')) {
         stream_fail(stream, "the columns are separated by commas");
         return stream_hint(stream, "Run perf report without -t.");
@@ -219,6 +268,7 @@ static void read_perf_report(ImportInput *input)
         .lost = regex_new(arena, "Total Lost Samples: (\\d{1,18})\\b"),
         .column_names = regex_new(arena, COLUMNS),
         .share = regex_new(arena, SHARE),
+        .difference = regex_new(arena, DIFFERENCE),
         .call_graph = regex_new(arena, "^\\s++\\||^\\s++--|^[\\d.,%]++ [^\\s;]++;"),
         .columns.events = 1,
     };

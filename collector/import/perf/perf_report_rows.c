@@ -57,8 +57,10 @@ static int take_shares(char **at, const ReportColumns *columns, ReportRow *row)
     }
     int groups = count / columns->events;
     int self = MAX(column_named(columns, "Self"), column_named(columns, "Overhead"));
-    if (self < 0 && groups <= 2 && column_named(columns, "Children") < 0)
+    if (self < 0 && groups <= 2 && column_named(columns, "Children") < 0) {
         self = groups - 1;
+        row->self_is_assumed = groups == 2;
+    }
     if (self < 0 || self >= groups || count % columns->events != 0)
         return 0;
     row->sorted_pct = shares[0];

@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     double sorted_pct; /* of the first column */
     double self_pct[REPORT_MAX_EVENTS];
+    bool self_is_assumed;              /* it is the second of two columns that have no names */
     double samples[REPORT_MAX_EVENTS]; /* NAN without -n */
     const char *command;
     const char *object;
