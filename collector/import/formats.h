@@ -4,7 +4,7 @@
 #include "collector/import/sample_sink.h"
 
 typedef enum {
-    FORMAT_BINARY,  /* known by its first bytes */
+    FORMAT_BINARY,  /* known by how it begins */
     FORMAT_PASTED,  /* may stand amid other text */
     FORMAT_LINES,   /* fills the file */
     FORMAT_GENERIC, /* fills the file, and a line or two of any text may look like it */
@@ -36,7 +36,7 @@ bool import_is_saved_mail(const Stream *stream);
 /* The format of any other input, or NULL with the stream's error set. It may add warnings. */
 const ImportFormat *import_recognize(Stream *stream, Imported *imported);
 
-/* The message for lines such as "run1 50100", which it sets as the stream's error. */
+/* Fails the stream for lines such as "run1 50100". */
 void import_refuse_labelled_numbers(Stream *stream);
 
 #define import_warn(imported, ...)                                                                 \

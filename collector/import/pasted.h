@@ -4,8 +4,8 @@
 #include "collector/import/stream.h"
 #include "model/util/regex.h"
 
-/* The line below the header of a Markdown table. */
-#define TABLE_RULE "^(?=.*\\|)(?=.*-)[\\s|:+-]++$"
+/* The line below the header of a table, as Markdown or psql draws it. */
+#define TABLE_RULE "^(?=.*\\||.*-\\+)(?=.*-)[\\s|:+-]++$"
 
 /* As stream_line, without colors, no-break spaces or quoted-printable's =3D. */
 char *pasted_line(Stream *stream);

@@ -53,6 +53,7 @@ typedef struct {
     int lines; /* not counting filler */
     int matched[TEXT_FORMATS];
     int pasted; /* lines that match any FORMAT_PASTED */
+    bool has_encoded_mail;
 } SignatureCounts;
 
 static SignatureCounts count_signatures(Stream *preview)
@@ -62,10 +63,13 @@ static SignatureCounts count_signatures(Stream *preview)
     for (int i = 0; i < TEXT_FORMATS; i++)
         signatures[i] = regex_new(arena, text_formats[i]->signature);
 
+    const GRegex *encoded =
+        regex_new(arena, "^\\s*+Content-Transfer-Encoding: (quoted-printable|base64)");
     SignatureCounts counts = {0};
     int filling = 0;
     for (const char *line; filling < LINES_THAT_TELL_ALL && (line = pasted_line(preview));) {
         counts.lines += !pasted_is_filler(line);
+        counts.has_encoded_mail |= regex_matches(encoded, line);
         int i = 0;
         while (i < TEXT_FORMATS && !(*line && regex_matches(signatures[i], line)))
             i++;
@@ -86,6 +90,11 @@ static const ImportFormat *choose_pasted(const SignatureCounts *counts, Imported
         for (int i = 0; i < TEXT_FORMATS && !chosen; i++)
             if (text_formats[i]->kind == FORMAT_PASTED && counts->matched[i] >= needed)
                 chosen = text_formats[i];
+    /* A table beside a client's own output only sums that up. */
+    for (int i = 1; i < TEXT_FORMATS && chosen == &import_result_table; i++)
+        if ((text_formats[i] == &import_pgbench_output || text_formats[i] == &import_sysbench) &&
+            counts->matched[i] > 1)
+            chosen = text_formats[i];
     for (int i = 0; i < TEXT_FORMATS; i++)
         if (text_formats[i] != chosen && text_formats[i]->kind != FORMAT_GENERIC &&
             counts->matched[i] > 1)
@@ -101,6 +110,9 @@ static const ImportFormat *choose_text(Stream *stream, Imported *imported)
     /* If a line is not text, or is too long, that is the thing to say. */
     while (stream_has_failed(preview) && stream_line(stream, NULL))
         continue;
+    if (counts.has_encoded_mail)
+        import_warn(imported, "An encoded mail amid its text was not decoded, so figures may be "
+                              "missing. Give the mail as it was saved.");
     if (counts.pasted > 0)
         return choose_pasted(&counts, imported);
     int best = 0;

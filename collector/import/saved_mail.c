@@ -15,11 +15,24 @@ typedef struct {
     Chars bytes;
 } MailContent;
 
+/* A copy from a terminal pads its lines, and a header would then have no empty line to end it. */
+static void trim_line_ends(GString *text)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < text->len; i++) {
+        while (text->str[i] == '\n' && kept > 0 && memchr(" \t\r", text->str[kept - 1], 3))
+            kept--;
+        text->str[kept++] = text->str[i];
+    }
+    g_string_truncate(text, kept);
+}
+
 static const GPtrArray *parts_of(Arena *arena, Stream *stream)
 {
-    const GString *whole = stream_rest(stream, "a mail");
+    GString *whole = stream_rest(stream, "a mail");
     if (!whole)
         return NULL;
+    trim_line_ends(whole);
     if (!mail_needs_unpacking(whole->str, whole->len)) {
         GPtrArray *only = arena_list(arena);
         g_ptr_array_add(only, (void *)mail_part_of_quoted_printable(arena, whole->str, whole->len));

@@ -92,12 +92,29 @@ static void add_part(Arena *arena, GMimeObject *object, const char *subject, GPt
     g_ptr_array_add(parts, part);
 }
 
-/* The iterator also enters the messages that this one forwards. */
-static bool add_message(Arena *arena, const char *data, size_t size, GPtrArray *parts)
+static void note_truncation(gint64 offset G_GNUC_UNUSED, GMimeParserWarning warning,
+                            const char *item G_GNUC_UNUSED, void *is_cut)
+{
+    *(bool *)is_cut |= warning == GMIME_WARN_TRUNCATED_MESSAGE;
+}
+
+/* NULL if it is damaged. One that is cut short may have lost whole attachments. */
+static GMimeMessage *parse_message(Arena *arena, const char *data, size_t size)
 {
     GMimeStream *stream = keep_object(arena, g_mime_stream_mem_new_with_buffer(data, size));
     GMimeParser *parser = keep_object(arena, g_mime_parser_new_with_stream(stream));
-    GMimeMessage *message = keep_object(arena, g_mime_parser_construct_message(parser, NULL));
+    GMimeParserOptions *options = g_mime_parser_options_new();
+    bool *is_cut = arena_make(arena, bool);
+    g_mime_parser_options_set_warning_callback(options, note_truncation, is_cut);
+    GMimeMessage *message = keep_object(arena, g_mime_parser_construct_message(parser, options));
+    g_mime_parser_options_free(options);
+    return *is_cut ? NULL : message;
+}
+
+/* The iterator also enters the messages that this one forwards. */
+static bool add_message(Arena *arena, const char *data, size_t size, GPtrArray *parts)
+{
+    GMimeMessage *message = parse_message(arena, data, size);
     if (!message)
         return false;
     GMimePartIter *iterator = g_mime_part_iter_new(GMIME_OBJECT(message));
@@ -140,7 +157,7 @@ const GPtrArray *mail_parts(Arena *arena, const char *data, size_t size, GError 
         }
         guint before = parts->len;
         if (end > start && !add_message(arena, data + start, end - start, parts)) {
-            fail(error, "the header of its message %d is damaged", number);
+            fail(error, "its message %d is damaged or cut short", number);
             with_hint(error, "Save the mail again, or give its text or attachment alone.");
             return NULL;
         }

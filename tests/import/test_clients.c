@@ -76,6 +76,12 @@ TEST(each_time_of_psql_is_a_run_of_its_statement)
 
     imported = read_text("db=> select 1; select 2;\nZeit: 1,500 ms\nZeit: 900,000 ms\n");
     assert_string_equal(run_at(imported, 1)->script, "part 2 of select 1; select 2");
+    imported = read_text("(9:00) db=# select 1 \\watch\nTime: 1.000 ms\nTime: 1.100 ms\n"
+                         "do $$ begin\n delete from t;\nend $$;\nDO\nTime: 5.000 ms\n"
+                         "my prompt: select 2;\nTime: 6.000 ms\n");
+    assert_string_equal(run_at(imported, 1)->script, "select 1");
+    assert_string_equal(run_at(imported, 2)->script, "do $$ begin delete from t end $$");
+    assert_null(run_at(imported, 3)->script);
 }
 
 TEST(times_without_statements_are_repeats_only_if_they_could_be)
@@ -115,6 +121,16 @@ TEST(a_run_in_a_table_is_named_by_its_row_and_column)
     imported = read_text("| | old | new |\n|-|-|-|\n| tps | 70 | 80 |\n| latency | 3 | 2 |\n");
     assert_int_equal(imported->runs->len, 2);
     check_run(imported, 1, "new", 80);
+    imported = read_text("| b | tps |\n|-|-|\n| old | 300 |\n\n| b | tps |\n" PGBENCH_RUN);
+    assert_string_equal(imported->format, "pgbench output");
+    imported = read_text("| old | new |\n|-|-|\n| tps = 70.5 | tps = 80.5 |\n");
+    check_run(imported, 1, "new", 80.5);
+    imported = read_text(" build | tps\n-------+-----\n old   | 70.5\n(1 row)\n");
+    check_run(imported, 0, "old", 70.5);
+    imported = read_text("-- old\nTime: 8.000 ms\nv2 patch\nTime: 5.000 ms\nnew: Time: 4.000 ms\n");
+    check_run(imported, 0, "old", 125);
+    check_run(imported, 1, "v2 patch", 200);
+    check_run(imported, 2, "new", 250);
     imported = read_text("old: tps = 70.5\nnew | tps = 80.5\nrun 3: tps = 9.5\n");
     check_run(imported, 0, "old", 70.5);
     check_run(imported, 1, "new", 80.5);

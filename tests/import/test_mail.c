@@ -5,6 +5,7 @@
 
 #define HEADER "From: one@example.org\nSubject: figures\nMIME-Version: 1.0\n"
 #define MULTIPART HEADER "Content-Type: multipart/mixed; boundary=b\n\n--b\n\n"
+#define END "--b--\n"
 #define LISTING                                                                                    \
     "    41.00%  postgres         postgres                          [.] ExecParallelHashJoin\n"    \
     "     7.50%  postgres         postgres                          [.] Key::operator=\n"
@@ -18,11 +19,13 @@ static void append_base64(GString *mail, const char *data, size_t size)
 
 static void attach(GString *mail, const char *name, const char *data, size_t size)
 {
+    g_string_replace(mail, END, "", 0);
     g_string_append_printf(mail,
                            "\n--b\nContent-Type: application/octet-stream; name=\"%s\"\n"
                            "Content-Transfer-Encoding: base64\n\n",
                            name);
     append_base64(mail, data, size);
+    g_string_append(mail, END);
 }
 
 /* Escapes any byte that it likes, and breaks lines at `width`. */
@@ -65,8 +68,7 @@ TEST(a_listing_is_the_same_however_it_was_encoded)
             append_quoted(mail, LISTING, g_rand_int_range(rand, 5, 74), rand);
         else
             append_base64(mail, LISTING, strlen(LISTING));
-        if (trial % 3 == 0)
-            g_string_replace(mail, "\n", "\r\n", 0);
+        g_string_replace(mail, "\n", (const char *[]){"\n", "\r\n", "  \n"}[trial % 3], 0);
         assert_string_equal(stacks_of(profile_at(read_text(mail->str), 0)), plain);
     }
 }
@@ -91,7 +93,11 @@ TEST(the_one_part_with_figures_is_read)
     attach(mail, "new.txt", stacks->str, stacks->len);
     assert_contains(refusal(mail->str), "several parts, which may be unlike: old.gz, new.txt");
 
-    assert_contains(refusal(MULTIPART "a;b 1\na;c x 2.5\n"), "f: its text:2: expected");
+    assert_contains(refusal(MULTIPART "a;b 1\na;c x 2.5\n" END), "f: its text:2: expected");
+    assert_contains(refusal(MULTIPART "a;b 1\n"), "cut short");
+    assert_contains(
+        warnings_of(read_text("See below.\nContent-Transfer-Encoding: base64\n\ntps = 5.0\n")),
+        "not decoded");
     assert_contains(refusal(HEADER "Content-Type: text/html\nContent-Transfer-Encoding: "
                                    "quoted-printable\n\n<p>tps =3D 5.0</p>\n"),
                     "no plain text");

@@ -5,40 +5,47 @@
 #include <math.h>
 #include <string.h>
 
-/* In each language that psql speaks. EXPLAIN's "Execution Time:" does not begin its line so. */
-#define LABEL                                                                                                              \
-    "^\\s*+(?:Time|Zeit|Temps|Durée|Duración|Tempo|Tid|Czas|Čas|Süre|Время|Час|Χρόνος|זמן|დრო|" \
+/* In each language that psql speaks. EXPLAIN's "Execution Time:" is none. Group 1 is a prefix. */
+#define LABEL                                                                                             \
+    "^\\s*+([^:]{1,40}+:\\s++)?(?:Time|Zeit|Temps|Durée|Duración|Tempo|Tid|Czas|Čas|Süre|Время|" \
+    "Час|Χρόνος|זמן|დრო|"                                                               \
     "时间|時間|작업시간) ?(?::|：)\\s*+"
 #define UNIT " ?(?:ms|мс|ミリ秒|milisaniye|მწმ)"
 #define TIME LABEL "(\\d{1,12}[.,]\\d{1,6})" UNIT "(?:\\s*+[(<#-].*+)?$"
 #define NEARLY_TIME LABEL "\\d[\\d., ']*+" UNIT "(?!\\w)"
-/* Its second group is = where a statement begins. */
+/* Its first group is = where a statement begins, and its second is what was typed. */
 #define PROMPT                                                                                     \
-    "^\\s*+([\\w@:./\\[\\]-]*?[\\w\\]](?: \\(\\d++\\))?) ?([=('\"$*-])[*!?]?[#>](?: |$)(.*+)"
+    "^(?|.{0,60}?(=)[*!?]?#|\\s*+[\\w@:./\\[\\]-]*?[\\w\\]]([=('\"$*-])[*!?]?[#>])(?: |$)(.*+)"
+/* A line that ends in a colon, or up to three words, perhaps as a comment. */
+#define HEADING "^.{1,80}:$|^\\s*+(?:#++|--)?\\s*+[A-Za-z][\\w+-]{1,20}+(?: [\\w+-]{1,20}+){0,2}$"
 #define KEYWORD                                                                                    \
-    "^\\s*+\\(?(?i:select|with|insert|update|delete|merge|values|table|explain|create|alter|drop|" \
+    "^\\s*+(?:# "                                                                                  \
+    "|\\()?(?i:select|with(?=.*\\bas\\b|$)|insert|update|delete|merge|values|table|explain|"       \
+    "create|alter|drop|"                                                                           \
     "copy|vacuum|analy[sz]e|cluster|reindex|refresh|truncate|checkpoint|call|do|prepare|execute|"  \
     "fetch|declare|set|reset|show|begin|start|commit|end|rollback)(?:[\\s;(]|$)"
 #define TAG "^\\s*+([A-Z]{2,}+(?: [A-Z]++){0,3})(?: \\d++){0,2}$"
-#define RULE "^\\s*+---[-+]*+$"
+#define RULE "^\\s*+(?:---[-+]*+$|-\\[ RECORD )"
 #define FAILURE "(?:^\\s*+|: )(?:ERROR|FATAL|FEHLER|ERREUR|ERRORE|ОШИБКА) ?:|^\\s*+Cancel request"
 
 /* Times that differ by more than this factor are not taken for repeats of an unseen statement. */
-enum { MOST_SPREAD = 10, LONGEST_STATEMENT = 16 << 10, LONGEST_HEADING = 80 };
+enum { MOST_SPREAD = 10, LONGEST_STATEMENT = 16 << 10 };
 
 typedef struct {
     ImportInput *input;
     Arena *arena;
     RunList runs;
     const GRegex *time, *nearly_time, *prompt, *keyword, *tag, *rule, *footer, *failure;
-    const GRegex *setting, *trivial;
+    const GRegex *heading_line, *setting, *trivial;
     GHashTable *ranges; /* a statement, or what it printed -> its TimeRange since it was shown */
     bool has_unseen;
     const char *heading;
+    const char *next_heading;
     const char *last_setting;
 
     GString *statement; /* the last that was shown */
     bool is_open;       /* its end has not been seen */
+    bool is_repeated;   /* by \g or \watch */
     const char *first_output;
     int times; /* that it has had */
 
@@ -70,7 +77,16 @@ static void begin_statement(PsqlSession *session)
     g_string_truncate(session->statement, 0);
     g_string_truncate(session->output, 0);
     session->is_open = session->in_result = session->has_failed = false;
+    session->is_repeated = false;
     session->times = 0;
+}
+
+static bool is_in_dollar_quotes(const char *text)
+{
+    bool is_in = false;
+    for (; (text = strstr(text, "$$")); text += 2)
+        is_in = !is_in;
+    return is_in;
 }
 
 static void add_to_statement(PsqlSession *session, const char *line)
@@ -84,9 +100,11 @@ static void add_to_statement(PsqlSession *session, const char *line)
         g_string_truncate(words, meta - words->str);
     char *text = g_strchomp(words->str);
     session->is_open = !g_str_has_suffix(text, ";") && !strchr(line, '\\');
+    session->is_repeated |= meta != NULL;
     for (size_t length = strlen(text); length > 0 && strchr("; ", text[length - 1]);)
         text[--length] = '\0';
     append_words(session->statement, text);
+    session->is_open |= is_in_dollar_quotes(session->statement->str);
 }
 
 /* \g and \watch repeat the last statement. \i and \e run what is not shown. */
@@ -95,6 +113,7 @@ static void read_typed(PsqlSession *session, bool is_first, const char *text)
     text += strspn(text, " \t");
     if (!*text || text_matches(text, "^\\\\(g|watch|timing)\\b|^--")) {
         session->is_open &= *text != '\\';
+        session->is_repeated |= *text == '\\' && text[1] != 't';
         return;
     }
     if (is_first)
@@ -105,30 +124,51 @@ static void read_typed(PsqlSession *session, bool is_first, const char *text)
         add_to_statement(session, text);
 }
 
+/* Words above a rule were the names of columns, so a heading waits for the next line. */
+static void settle_heading(PsqlSession *session, const char *line)
+{
+    const char *heading = g_steal_pointer(&session->next_heading);
+    if (!heading || (regex_matches(session->rule, line) && !g_str_has_suffix(heading, ":")))
+        return;
+    session->heading = heading;
+    session->last_setting = NULL;
+}
+
+static void read_prose(PsqlSession *session, const char *line)
+{
+    bool has_colon = g_str_has_suffix(line, ":");
+    if (regex_matches(session->keyword, line) && !has_colon) {
+        begin_statement(session);
+        add_to_statement(session, line + strspn(line, " \t#"));
+    } else if (regex_matches(session->heading_line, line)) {
+        if (has_colon || session->times > 0 || session->statement->len == 0)
+            session->next_heading = arena_string(session->arena, line);
+        if (session->is_open)
+            begin_statement(session);
+    } else if (g_str_has_suffix(line, ";")) {
+        begin_statement(session); /* one that we cannot make out */
+    }
+}
+
 static void read_other_line(PsqlSession *session, const char *line)
 {
     g_auto(GStrv) tag = regex_groups(session->tag, line);
-    bool is_rule = regex_matches(session->rule, line) && session->previous_line->len > 0;
     if (regex_matches(session->failure, line)) {
         session->has_failed = true;
     } else if (session->in_result) {
         session->in_result = !regex_matches(session->footer, line);
-    } else if (is_rule) {
-        append_words(g_string_truncate(session->output, 0), session->previous_line->str);
+    } else if (regex_matches(session->rule, line) &&
+               (session->previous_line->len > 0 || strchr(line, '['))) {
+        g_string_truncate(session->output, 0);
+        append_words(session->output, strchr(line, '[') ? "" : session->previous_line->str);
         session->is_open = false;
         session->in_result = true;
-    } else if (tag && !session->is_open && !text_matches(line, "^\\s*(SELECT|WITH|EXPLAIN)\\D*$")) {
-        g_string_assign(session->output, tag[1]);
     } else if (session->is_open && !g_str_has_suffix(line, ":")) {
         add_to_statement(session, line);
-    } else if (g_str_has_suffix(line, ":") && strlen(line) <= LONGEST_HEADING) {
-        session->heading = arena_string(session->arena, line);
-        session->last_setting = NULL;
-        if (session->is_open)
-            begin_statement(session);
-    } else if (regex_matches(session->keyword, line)) {
-        begin_statement(session);
-        add_to_statement(session, line);
+    } else if (tag && !text_matches(line, "^\\s*(SELECT|WITH|EXPLAIN)\\D*$")) {
+        g_string_assign(session->output, tag[1]);
+    } else {
+        read_prose(session, line);
     }
 }
 
@@ -166,7 +206,7 @@ static const char *shown_statement(PsqlSession *session, Arena *arena)
                : arena_string(arena, text);
 }
 
-static void add_time(PsqlSession *session, double ms)
+static void add_time(PsqlSession *session, double ms, const char *prefix)
 {
     Stream *stream = session->input->stream;
     Arena *arena = session->input->imported->arena;
@@ -194,7 +234,8 @@ static void add_time(PsqlSession *session, double ms)
     run.aborted = session->has_failed ? "its statement failed" : ms > 0 ? NULL : "it took no time";
     g_autofree char *label = g_strjoin(" ", session->heading, session->last_setting, NULL);
     run_list_label(&session->runs, &run, label);
-    session->has_unseen |= !shown;
+    run_list_label_by_prefix(&session->runs, &run, CHARS(prefix));
+    session->has_unseen |= !shown || (session->times > 1 && !session->is_repeated);
     if (run.aborted || check_spread(session, &run, shown && session->times == 1))
         run_list_add(&session->runs, &run, stream->quote_depth);
 }
@@ -204,18 +245,19 @@ static void read_line(PsqlSession *session, const char *line)
     Stream *stream = session->input->stream;
     g_auto(GStrv) time = regex_groups(session->time, line);
     g_auto(GStrv) typed = regex_groups(session->prompt, line);
+    settle_heading(session, line);
     if (time) {
         if (session->is_open)
             begin_statement(session); /* it never ended, so it was prose */
-        add_time(session, pasted_decimal(time[1], NULL));
+        add_time(session, pasted_decimal(time[2], NULL), time[1]);
         g_string_truncate(session->output, 0);
         session->in_result = session->has_failed = false;
     } else if (regex_matches(session->nearly_time, line) ||
                (stream->line_was_cut && text_matches(line, LABEL "[\\d.,]++$"))) {
         stream_reject(stream, line, "one time, as psql prints it");
     } else if (typed) {
-        read_typed(session, *typed[2] == '=', typed[3]);
-    } else if (!pasted_is_filler(line)) {
+        read_typed(session, *typed[1] == '=', typed[2]);
+    } else if (*line && !g_str_has_prefix(line, "```")) {
         read_other_line(session, line);
     }
     g_string_assign(session->previous_line, time || typed ? "" : line);
@@ -238,6 +280,7 @@ static void read_psql_timing(ImportInput *input)
         .rule = regex_new(arena, RULE),
         .footer = regex_new(arena, "^\\s*+\\(\\d++ ?\\S++\\)$"),
         .failure = regex_new(arena, FAILURE),
+        .heading_line = regex_new(arena, HEADING),
         .setting = regex_new(arena, "^(?i:set|reset) "),
         .trivial = regex_new(arena, "^(?i:set|reset|show|begin|start transaction)\\b"),
         .ranges = arena_table(arena, g_str_hash, g_str_equal, NULL),

@@ -103,7 +103,8 @@ static void read_setting(const ResultTable *table, const char *name, const char 
     else if (is_count && regex_matches(table->repeats, name))
         return;
     else if (!regex_matches(table->derived, name) && !names_tps(table, value) &&
-             !regex_matches(table->tps, name) && (!follows_tps || g_ascii_isalpha(*value)))
+             !regex_matches(table->tps, name) &&
+             (!follows_tps || g_unichar_isalpha(g_utf8_get_char_validated(value, -1))))
         append_to_label(label, name, value);
 }
 
@@ -120,12 +121,15 @@ static void fill_from_above(const ResultTable *table, char **cells)
 }
 
 /* A header that only says what the figures are, as "Result" or "tps" does, names no run. */
-static const char *column_label(const ResultTable *table, guint column)
+static void append_column(const ResultTable *table, guint column, guint figures, GString *label)
 {
     const char *name = cell_at(table->header, column);
-    if (text_matches(name, "(?i)^(?:tps|results?|output|throughput|value)?$"))
-        return "";
-    return g_strv_length(table->header) > 2 ? name : "";
+    if (!text_matches(name, "(?i)^(?:tps|results?|output|throughput|value)?$")) {
+        if (figures > 1 || g_strv_length(table->header) > 2)
+            append_to_label(label, "", name);
+    } else if (figures > 1) {
+        g_string_append_printf(label, ", column %u", column + 1);
+    }
 }
 
 static void read_row(ResultTable *table, char **cells)
@@ -144,7 +148,8 @@ static void read_row(ResultTable *table, char **cells)
             read_setting(table, cell_at(table->header, i), cells[i], count > 0, &row, row_label);
     }
     if (count > 0 && table->header && figures->len != g_strv_length(table->header)) {
-        stream_reject(stream, cells[0], "as many cells in the row as in the table's header");
+        stream_fail(stream, "the row has %u cells, and the table's header has %u", figures->len,
+                    g_strv_length(table->header));
         return;
     }
     foreach_ptr (const char, figure, figures) {
@@ -152,9 +157,7 @@ static void read_row(ResultTable *table, char **cells)
             continue;
         ImportedRun run = row;
         g_autoptr(GString) label = g_string_new(row_label->str);
-        append_to_label(label, "", column_label(table, foreach_index(figure)));
-        if (count > 1 && !table->header)
-            g_string_append_printf(label, " column %u", foreach_index(figure) + 1);
+        append_column(table, foreach_index(figure), count, label);
         run_list_label(&table->runs, &run, label->str);
         run.tps = read_figure(table, figure);
         run.aborted = run.tps > 0 ? NULL : "no transaction succeeded";
@@ -202,6 +205,8 @@ static void read_result_table(ImportInput *input)
 const ImportFormat import_result_table = {
     .name = "table of results",
     .kind = FORMAT_PASTED,
-    .signature = "(?i)^\\s*+\\|(?=[^|]*+\\|.*\\|$).*" TPS,
+    .signature =
+        "(?i)^\\s*+\\|(?=[^|]*+\\|.*\\|$).*(?:" TPS
+        "|transaction type:|number of clients:)|^\\s*+tps\\s*+\\||\\|\\s*+tps\\s*+(?:\\||$)",
     .read = read_result_table,
 };

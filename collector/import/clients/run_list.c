@@ -37,6 +37,16 @@ void run_list_label(const RunList *list, ImportedRun *run, const char *text)
     run->heading = label ? label : trimmed(arena, text);
 }
 
+/* A number in it may be a logger's time or a file's, and so tells no runs apart. */
+void run_list_label_by_prefix(const RunList *list, ImportedRun *run, Chars prefix)
+{
+    g_autofree char *text = g_strndup(prefix.text, prefix.length);
+    if (!strpbrk(text, G_CSET_a_2_z G_CSET_A_2_Z))
+        return;
+    run_list_label(list, run, text);
+    run->labelled = run->labelled && !strpbrk(run->heading, G_CSET_DIGITS);
+}
+
 /* A reply quotes the runs that it answers, and they must not count as repeats. */
 static bool is_quoted_again(RunList *list, const ImportedRun *run, int quote_depth)
 {

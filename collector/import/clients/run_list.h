@@ -20,6 +20,9 @@ RunList run_list_begin(Arena *arena, ImportInput *input); /* it lasts as long as
 /* Heads the run with the writer's name for it, such as "patched", less any number of a repeat. */
 void run_list_label(const RunList *list, ImportedRun *run, const char *text);
 
+/* The same from what stands before a figure, as in "patched: tps = ...", if that has any word. */
+void run_list_label_by_prefix(const RunList *list, ImportedRun *run, Chars prefix);
+
 /* Adds a copy. Returns false if a reply only quotes it again, or with the stream's error set. */
 bool run_list_add(RunList *list, const ImportedRun *run, int quote_depth);
 

@@ -117,17 +117,6 @@ static bool read_field(PgbenchOutput *output, const char *line, SummaryField fie
     return true;
 }
 
-/* As in "patched: tps = ...". A number in it may be a time or a file's, and tells nothing apart. */
-static void take_label(PgbenchOutput *output, Chars before)
-{
-    ImportedRun *run = &output->summary.run;
-    g_autofree char *text = g_strndup(before.text, MIN(before.length, LONGEST_HEADING));
-    if (!strpbrk(text, G_CSET_a_2_z G_CSET_A_2_Z))
-        return;
-    run_list_label(&output->runs, run, text);
-    run->labelled = run->labelled && !strpbrk(run->heading, G_CSET_DIGITS);
-}
-
 /* A page may have run the lines together, so a value ends where the next label begins. */
 static bool read_fields(PgbenchOutput *output, const char *line)
 {
@@ -147,7 +136,8 @@ static bool read_fields(PgbenchOutput *output, const char *line)
                                 g_str_has_prefix(line + label - 2, "- ");
         bool is_read = is_of_one_script || read_field(output, line, field, value);
         if (is_read && output->summary.seen == 1U << field && has_tps(&output->summary))
-            take_label(output, (Chars){line + previous_end, label - previous_end});
+            run_list_label_by_prefix(&output->runs, &output->summary.run,
+                                     (Chars){line + previous_end, label - previous_end});
         any |= is_read;
         previous_end = end;
     }
