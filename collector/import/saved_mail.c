@@ -20,7 +20,8 @@ static void trim_line_ends(GString *text)
 {
     size_t kept = 0;
     for (size_t i = 0; i < text->len; i++) {
-        while (text->str[i] == '\n' && kept > 0 && memchr(" \t\r", text->str[kept - 1], 3))
+        while (text->str[i] == '\n' && kept > 0 && text->str[kept - 1] != '\n' &&
+               g_ascii_isspace(text->str[kept - 1]))
             kept--;
         text->str[kept++] = text->str[i];
     }

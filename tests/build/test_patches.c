@@ -39,6 +39,10 @@ TEST(every_form_of_a_patch_gives_the_same_tree)
     fixture_shell(f, "sed -i 's/return 5;/return 6;/; /return 0/d' " MAIN_C ";"
                      "rm src/bin/initdb.c; printf end >>src/include/common.h");
     fixture_commit(f, "Two");
+    static const char thread[] =
+        "for n in 2 1; do echo 'From one@example.org Mon Mar  2 09:00:00 2026';"
+        "echo \"Subject: [PATCH $n/2] x\"; printf 'Content-Transfer-Encoding: base64\\n\\n';"
+        "git show HEAD~$((2 - n)) | base64; echo; done";
     static const char *const makers[] = {
         "git format-patch --stdout --cover-letter -2",
         "git format-patch --stdout --cover-letter --interdiff=HEAD~1 -2",
@@ -47,9 +51,7 @@ TEST(every_form_of_a_patch_gives_the_same_tree)
             "$(ls -r)"),
         "git diff HEAD~2 >../fix.txt; cd ..; echo 'SELECT 1' >q.sql;" MAIL_OF(
             "q.sql fix.txt") "| sed 's/$/\\r/'",
-        "for n in 2 1; do echo 'From one@example.org Mon Mar  2 09:00:00 2026';"
-        "echo \"Subject: [PATCH $n/2] x\"; printf 'Content-Transfer-Encoding: base64\\n\\n';"
-        "git show HEAD~$((2 - n)) | base64; echo; done",
+        thread,
         "git diff HEAD~2",
         "git diff --no-prefix HEAD~2",
         "git format-patch --stdout -2 | sed 's/$/\\r/'",
@@ -179,6 +181,11 @@ TEST(what_mail_and_the_web_did_to_a_patch_is_named)
     fixture_shell(f, "printf '{\\n\\tint\\ta;\\n\\n\\ta = 1;\\n}\\n' >src/backend/tabs.c");
     g_autoptr(GString) patch =
         g_string_new(fixture_diff(f, "sed -i 's/a = 1/a = 2/' src/backend/tabs.c"));
+    g_autoptr(GString) padded = g_string_new(patch->str), colored = g_string_new(patch->str);
+    g_string_replace(padded, "\n", "  \n", 0);
+    assert_contains(refusal(f, padded->str)->message, "padded with spaces");
+    g_string_replace(colored, "\n", "\033[m\n\033[1m", 0);
+    assert_contains(refusal(f, colored->str)->message, "color codes");
     g_string_replace(patch, "\t", "    ", 0);
     assert_contains(refusal(f, patch->str)->message, "its tabs became spaces");
     g_string_replace(patch, "    ", "\xc2\xa0\xc2\xa0\xc2\xa0 ", 0);

@@ -71,6 +71,10 @@ static const char *find(Arena *arena, const GString *text, const char *pattern)
 /* git would silently accept these faults, and we would build something other than was meant. */
 static bool check_complete(Arena *arena, const GString *text, GError **error)
 {
+    if (find(arena, text, "^\\e\\[[0-9;]*m(?:[-+ ]|@@ |diff )")) {
+        fail(error, "it holds a terminal's color codes");
+        return with_hint(error, "Make the patch again with --no-color.");
+    }
     const char *line = find(arena, text, "^@@ -[1-9][0-9]*,0 .*");
     if (line) {
         fail(error, "the hunk \"%s\" has no context to place it by", line);

@@ -25,9 +25,11 @@ static const char *strip_option(const PatchTarget *target, const PatchPart *diff
     return *first && git_store_has(target->trees, target->tree, first) ? "-p0" : "-p1";
 }
 
-/* What a web page or a mailer did to a diff that would apply but for its white space; or NULL. */
+/* What a web page or a mailer did to the white space of a diff that failed; or NULL. */
 static const char *damage_to(const PatchTarget *target, const PatchPart *diff)
 {
+    if (text_matches(diff->text->str, "(?m)^\\+\\+\\+ .*[^\\s] +\\n@@ .* $"))
+        return "its lines were padded with spaces";
     g_autoptr(GString) text = g_string_new(diff->text->str);
     bool had_no_breaks = g_string_replace(text, NO_BREAK_SPACE, " ", 0) > 0;
     const char *strip = strip_option(target, diff);

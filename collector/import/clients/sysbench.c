@@ -7,7 +7,7 @@
 
 #define BANNER "\\bsysbench (\\d\\.\\d[\\w.-]{0,30})(?::  ?multi| \\(using|$)"
 #define TRANSACTIONS "(?<!of |failed )\\btransactions:\\s++(?=\\d[^(%]*+\\([^)%]*per sec)"
-#define SECTION "\\b(?:SQL|OLTP test) statistics:"
+#define SECTION "\\b(SQL|OLTP test) statistics:"
 #define FAILURE                                                                                    \
     "\\bFATAL: (?:`\\w++' function failed|failed to execute function|Worker threads failed|"       \
     "(?:The e|E)vent queue is full|PQ\\w++\\(\\) failed|Connection to database failed)"
@@ -37,7 +37,7 @@ static const char *const field_patterns[SYSBENCH_FIELDS] = {
     [SYSBENCH_BANNER] = BANNER,
     [SYSBENCH_THREADS] = "\\bNumber of threads:\\s++(\\d++)$",
     [SYSBENCH_RATE] = "\\bTarget transaction rate:\\s++(\\d++)",
-    [SYSBENCH_SECTION] = "(" SECTION ")",
+    [SYSBENCH_SECTION] = SECTION,
     [SYSBENCH_READS] = "\\bread:\\s++(\\d++)$",
     [SYSBENCH_WRITES] = "\\bwrite:\\s++(\\d++)$",
     [SYSBENCH_TRANSACTIONS] = TRANSACTIONS "(.*+)",
