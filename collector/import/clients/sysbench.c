@@ -6,7 +6,7 @@
 #include <string.h>
 
 #define BANNER "\\bsysbench (\\d\\.\\d[\\w.-]{0,30})(?::  ?multi| \\(using|$)"
-#define TRANSACTIONS "(?<!of |failed )\\btransactions:\\s++(?=\\d[^(%]*+\\([^)%]*per sec)"
+#define TRANSACTIONS "(?<!of |failed )\\btransactions:\\s++(\\d[^(%]*+\\([^)%]*per sec)"
 #define SECTION "\\b(SQL|OLTP test) statistics:"
 #define FAILURE                                                                                    \
     "\\bFATAL: (?:`\\w++' function failed|failed to execute function|Worker threads failed|"       \
@@ -40,7 +40,7 @@ static const char *const field_patterns[SYSBENCH_FIELDS] = {
     [SYSBENCH_SECTION] = SECTION,
     [SYSBENCH_READS] = "\\bread:\\s++(\\d++)$",
     [SYSBENCH_WRITES] = "\\bwrite:\\s++(\\d++)$",
-    [SYSBENCH_TRANSACTIONS] = TRANSACTIONS "(.*+)",
+    [SYSBENCH_TRANSACTIONS] = TRANSACTIONS,
     [SYSBENCH_ERRORS] = "\\b(?:ignored errors|deadlocks):\\s++(\\d++)\\s++\\(",
     [SYSBENCH_SECONDS] = "\\b(?:total time|time elapsed):\\s++(\\d++[.,]\\d++)s$",
     [SYSBENCH_EVENTS] = "\\btotal number of events:\\s++(\\d++)$",
