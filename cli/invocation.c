@@ -208,6 +208,7 @@ bool invocation_run(Invocation *invocation, GError **error)
         conceal_round(invocation->spec, round);
     if (invocation_is_finished(invocation) || measure(invocation, error))
         return answer(invocation, &invocation->outputs, error);
+    cache_explain(invocation->cache, error);
     guint sound = count_sound_rounds(invocation->observations);
     if (!invocation->store)
         return false;

@@ -127,7 +127,12 @@ bool setup_describe(Server *server, Dict *facts, GError **error)
     if (!connection)
         return false;
     sql_set_timeout(connection, timeout_seconds(TIMEOUT_FOR_ANSWER));
-    return describe(connection, server_pid(server), server_data_path(server), facts, error) ||
+    /* The user's timeout is for the workload, and pg_settings no longer shows it once lifted. */
+    g_autofree char *timeout = sql_lift_statement_timeout(connection, error);
+    if (timeout && !g_str_equal(timeout, "0"))
+        dict_set(facts, PREFIX_SETTING "statement_timeout", timeout);
+    return (timeout &&
+            describe(connection, server_pid(server), server_data_path(server), facts, error)) ||
            server_explain(server, error);
 }
 

@@ -159,6 +159,28 @@ void cache_free(Cache *cache)
     g_free(cache);
 }
 
+static bool is_deleted(int fd)
+{
+    struct stat status;
+    return fstat(fd, &status) == 0 && status.st_nlink == 0;
+}
+
+static gboolean pin_is_deleted(void *path G_GNUC_UNUSED, void *fd, void *unused G_GNUC_UNUSED)
+{
+    return is_deleted(GPOINTER_TO_INT(fd));
+}
+
+void cache_explain(const Cache *cache, GError **error)
+{
+    if (!cache || !*error || error_is(*error, ERROR_INTERRUPTED) ||
+        !(is_deleted(cache->presence) || g_hash_table_find(cache->pins, pin_is_deleted, NULL)))
+        return;
+    g_autoptr(GError) consequence = g_steal_pointer(error);
+    fail(error, "the cache %s was deleted while it was in use", cache->root);
+    with_detail(error, "%s", consequence->message);
+    with_hint(error, "Try again, and it is filled anew. tpsdiff clean empties it safely.");
+}
+
 char *cache_directory(const Cache *cache, const char *kind, GError **error)
 {
     g_autofree char *path = g_build_filename(cache->root, kind, NULL);

@@ -23,6 +23,9 @@ char *cache_location(Guardian *guardian); /* where cache_open would put it */
 void cache_free(Cache *cache);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cache, cache_free)
 
+/* If the cache was deleted while it was open, makes that the error, and its message the detail. */
+void cache_explain(const Cache *cache, GError **error);
+
 /* The directory for one kind of thing, made if need be. It belongs to us, not to the worker. */
 char *cache_directory(const Cache *cache, const char *kind, GError **error);
 

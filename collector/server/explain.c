@@ -4,9 +4,11 @@
 #include "collector/server/server.h"
 #include "collector/server/server_log.h"
 #include "collector/server/server_private.h"
+#include "model/util/regex.h"
 
 #define CRASH_REPORT_MS 250
 #define LAST_LINES 6
+#define FULL_DISK "file \"([^\"]*)\".*No space left on device"
 #define LOG_HEADING "The server's log says:"
 
 static char *relevant_lines(const Server *server, bool ended, bool hung)
@@ -22,21 +24,56 @@ static char *relevant_lines(const Server *server, bool ended, bool hung)
     return g_strstrip(g_strjoin("\n", lines, end ? end->message : NULL, NULL));
 }
 
-/* The server does not always say that the disk is full, and its log is on the same disk. */
-static void hint_at_full_disk(const Server *server, GError **error)
+/* The first line is all that some reports of a failure have room for. */
+static void name_cause(GError *error, const char *cause)
+{
+    if (strstr(error->message, cause))
+        return;
+    char *message = g_strdup_printf("%s, because %s", error->message, cause);
+    g_free(error->message);
+    error->message = message;
+}
+
+/*
+ * The server does not always say that the disk is full, and its log is on the same disk. When it
+ * does, it may have made room again by removing the file that it could not write.
+ */
+static bool blame_full_disk(const Server *server, const char *said, GError **error)
 {
     g_autofree char *wal = g_build_filename(server->data_path, "pg_wal", NULL);
-    const char *places[] = {wal, server->data_path};
-    for (size_t i = 0; i < G_N_ELEMENTS(places); i++)
-        if (space_has_run_out(places[i]))
-            with_hint(error, "No space is left under %s. Free some, and try again.", places[i]);
+    g_autoptr(Arena) scratch = arena_new();
+    g_auto(GStrv) file = regex_groups(regex_new(scratch, FULL_DISK), said);
+    bool is_wal = file ? g_str_has_prefix(file[1], "pg_wal") : space_has_run_out(wal);
+    if (!file && !is_wal && !space_has_run_out(server->data_path))
+        return false;
+    g_autofree char *resolved =
+        is_wal && g_file_test(wal, G_FILE_TEST_IS_SYMLINK) ? g_file_read_link(wal, NULL) : NULL;
+    name_cause(*error, resolved ? "the WAL's disk is full" : "the data's disk is full");
+    with_hint(error, "No space is left under %s. Free some, or use another disk with %s.",
+              resolved ? resolved : server->data_path, resolved ? "--wal-dir" : "--data-dir");
+    return true;
+}
+
+/* A client learns only that its connection is gone. */
+static void blame_lost_process(const char *said, GError **error)
+{
+    if (!strstr((*error)->message, "dropped"))
+        return;
+    if (strstr(said, "terminated by signal 9") || strstr(said, "by a signal: Killed")) {
+        name_cause(*error, "one of its processes was killed");
+        with_hint(error, "The kernel does that when memory runs out: see dmesg.");
+    } else if (strstr(said, "terminated by signal") || strstr(said, "PANIC:  ")) {
+        name_cause(*error, "it crashed");
+    } else if (text_matches(said, "terminating connection due to .*timeout")) {
+        name_cause(*error, "of a timeout that is set on it");
+        with_hint(error, "Raise that timeout, or leave it out.");
+    }
 }
 
 bool server_explain(const Server *server, GError **error)
 {
     if (!error || !*error || error_is(*error, ERROR_INTERRUPTED))
         return false;
-    hint_at_full_disk(server, error);
     g_autoptr(GString) detail = g_string_new(error_detail(*error));
     if (strstr(detail->str, LOG_HEADING))
         return false;
@@ -46,6 +83,9 @@ bool server_explain(const Server *server, GError **error)
     g_autofree char *lines = relevant_lines(server, ended, hung);
     g_autofree char *frames =
         hung ? backtrace_of_living(server_pid(server)) : backtrace_of_core(server->data_path);
+    g_autofree char *said = g_strjoin("\n", (*error)->message, detail->str, lines, NULL);
+    if (!blame_full_disk(server, said, error))
+        blame_lost_process(said, error);
     if (!*lines && !*frames)
         return false;
     g_string_append_printf(detail, "\n" LOG_HEADING "\n%s\n%s", *lines ? lines : "(nothing)",

@@ -20,7 +20,8 @@
 #define WARNING "WARNING:  "
 #define MEMORY_CONTEXTS "^.*LOG:  (logging memory contexts|level: \\d+;|Grand total: ).*\n"
 #define CONSEQUENCE                                                                                \
-    "terminating (connection|autovacuum|background)|connection to client lost|"                    \
+    "terminating (connection(?! due to .*timeout)|autovacuum|background)|connection to client "    \
+    "lost|"                                                                                        \
     "the database system is"
 /* An entry's further lines, with the backtrace of an assertion or a sanitizer. */
 #define CONTINUATION                                                                               \

@@ -4,14 +4,46 @@
 #include "collector/server/timeout.h"
 
 #include <poll.h>
+#include <string.h>
 #include <sys/socket.h>
 
 #define UNDEFINED_TABLE "42P01"
+#define FATAL "FATAL:  "
+#define TIMED_OUT "canceling statement due to statement timeout"
+
+enum { LONGEST_QUOTE = 200, TRIES_TO_LIFT_A_TIMEOUT = 50 };
+
+static void hint_at_farewell(const char *reason, GError **error)
+{
+    if (strstr(reason, "idle"))
+        with_hint(error, "A side's connections are idle while the other side has its turn. Raise "
+                         "that timeout, or leave it out.");
+    else if (strstr(reason, "timeout"))
+        with_hint(error, "Raise that timeout, or leave it out.");
+    else if (strstr(reason, "administrator command"))
+        with_hint(error, "Something called pg_terminate_backend(), sent the backend SIGTERM, or "
+                         "shut the server down.");
+}
+
+bool sql_fail_lost(const PGconn *connection, const char *whose, GError **error)
+{
+    const char *said = PQerrorMessage(connection);
+    const char *farewell = strstr(said, FATAL);
+    if (!farewell) {
+        fail(error, "the server dropped %s connection", whose);
+        return with_detail(error, "%.*s", (int)strcspn(said, "\n"), said);
+    }
+    /* libpq goes on to guess at a crash, which this was not. */
+    farewell += strlen(FATAL);
+    g_autofree char *reason = g_strndup(farewell, strcspn(farewell, "\n"));
+    fail(error, "the server closed %s connection: %s", whose, reason);
+    hint_at_farewell(reason, error);
+    return false;
+}
 
 static bool fail_connection(PGconn *connection, GError **error)
 {
-    fail(error, "lost the connection to the server");
-    return with_detail(error, "%s", PQerrorMessage(connection));
+    return sql_fail_lost(connection, "tpsdiff's", error);
 }
 
 static bool fail_statement(PGconn *connection, const PGresult *result, GError **error)
@@ -101,9 +133,30 @@ bool sql_send(PGconn *connection, const char *text, GError **error)
     return PQsendQuery(connection, text) || fail_connection(connection, error);
 }
 
+static bool hit_statement_timeout(const GError *error)
+{
+    return error && strstr(error->message, TIMED_OUT);
+}
+
+/* The user would look for a slow statement in the workload, where this one is not. */
+static void explain_timeout(const char *text, GError **error)
+{
+    if (hit_statement_timeout(*error)) {
+        g_prefix_error(error, "outside the measured load: ");
+        with_hint(error, "Raise statement_timeout, or SET it in the script and not on the server.");
+    } else if (!error_is(*error, ERROR_HUNG)) {
+        return;
+    }
+    with_detail(error, "The statement was: %.*s%s", LONGEST_QUOTE, text,
+                strlen(text) > LONGEST_QUOTE ? "..." : "");
+}
+
 PGresult *sql_query(PGconn *connection, const char *text, GError **error)
 {
-    return sql_send(connection, text, error) ? sql_result(connection, error) : NULL;
+    PGresult *result = sql_send(connection, text, error) ? sql_result(connection, error) : NULL;
+    if (!result && error)
+        explain_timeout(text, error);
+    return result;
 }
 
 bool sql_run(PGconn *connection, const char *text, GError **error)
@@ -118,6 +171,21 @@ char *sql_value(PGconn *connection, const char *text, GError **error)
     if (!result)
         return NULL;
     return g_strdup(PQntuples(result) > 0 && PQnfields(result) > 0 ? PQgetvalue(result, 0, 0) : "");
+}
+
+/* Until it is lifted, a timeout of a millisecond or so can strike these statements too. */
+char *sql_lift_statement_timeout(PGconn *connection, GError **error)
+{
+    for (int tries = 1;; tries++) {
+        g_autoptr(GError) failure = NULL;
+        g_autofree char *timeout = sql_value(connection, "SHOW statement_timeout", &failure);
+        if (timeout && sql_run(connection, "SET statement_timeout = 0", &failure))
+            return g_steal_pointer(&timeout);
+        if (!hit_statement_timeout(failure) || tries == TRIES_TO_LIFT_A_TIMEOUT) {
+            g_propagate_error(error, g_steal_pointer(&failure));
+            return NULL;
+        }
+    }
 }
 
 bool sql_never_time_out(PGconn *connection, GError **error)

@@ -33,6 +33,12 @@ bool sql_await_alone(PGconn *connection, int timeout_ms, bool *alone, GError **e
 /* The same, until no more than `staying` of them are left. */
 bool sql_await_fewer(PGconn *connection, guint staying, int timeout_ms, bool *left, GError **error);
 
+/* Fails with the reason that the server gave, if any. `whose` is such as "a client's". */
+bool sql_fail_lost(const PGconn *connection, const char *whose, GError **error);
+
+/* Turns the setting off for the session, and returns the value that it had. */
+char *sql_lift_statement_timeout(PGconn *connection, GError **error);
+
 /* Keeps the server from closing the connection when it is idle, whatever the user has set. */
 bool sql_never_time_out(PGconn *connection, GError **error);
 

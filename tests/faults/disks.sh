@@ -42,6 +42,7 @@ resumes() {
 test_under_the_data() {
     mount_disk 500M
     fills_in_round_2 --data-dir disk -o r.tpsdiff
+    grep -qiE '^tpsdiff: .*(disk is full|no space left)' err || fail "the first line lacks the cause"
     resumes r.tpsdiff
 }
 

@@ -51,6 +51,33 @@ SCRIPT
     done
 }
 
+test_a_lost_connection_and_a_timeout_are_named() {
+    echo 'SELECT pg_terminate_backend(pg_backend_pid())' >ends.sql
+    expect 1 compare "$postgres" -f ends.sql "${few[@]}"
+    says "closed a client's connection: terminating connection due to administrator command"
+    echo "COPY (SELECT) TO PROGRAM 'kill -KILL \$PPID; sleep 1'" >killed.sql
+    expect 1 compare "$postgres" -f killed.sql "${few[@]}"
+    says "because one of its processes was killed"
+    echo 'steps: [{name: a, sql: SELECT 1, setup: SELECT pg_sleep(9)}]' >e.yaml
+    expect 1 run e.yaml --base "$postgres" --set statement_timeout=500 "${cold[@]}"
+    says "setup: outside the measured load: canceling statement due to statement timeout"
+    grep -qF "The statement was: SELECT pg_sleep(9)" e.html || fail "it is not quoted"
+}
+
+# The script has no SQL, so only our own is there to be hit.
+test_a_statement_timeout_spares_our_own_sql() {
+    echo '\sleep 1 ms' >idle.sql
+    compare "$postgres" -f idle.sql --new-set statement_timeout=1 "${few[@]}" --rounds 1
+    holds '.setup[] | select(.name == "setting statement_timeout") | .new == "1ms"'
+}
+
+test_a_deleted_cache_is_named() {
+    export TPSDIFF_CACHE=$PWD/cache
+    expect 1 compare "$postgres" --command "rm -rf $PWD/cache; false" "${few[@]}"
+    says "was deleted while it was in use"
+    nothing_is_left
+}
+
 test_a_hang_shows_where() {
     doomed "SELECT pg_sleep(1000)"
     TPSDIFF_PATIENCE=4 breaks_a_round

@@ -1,5 +1,7 @@
 #include "collector/workload/driver/exchange.h"
 
+#include "collector/server/sql.h"
+
 #include "collector/process/proc.h"
 
 #include <sys/epoll.h>
@@ -105,9 +107,7 @@ gint64 exchange_take_row_count(QueryExchange *exchange)
 
 static ExchangeStatus lost(const QueryExchange *exchange, GError **error)
 {
-    g_autofree char *reason = g_strdup(PQerrorMessage(exchange->connection));
-    fail(error, "a client lost its connection");
-    with_detail(error, "%s", g_strchomp(reason));
+    sql_fail_lost(exchange->connection, "a client's", error);
     return EXCHANGE_BROKEN;
 }
 
