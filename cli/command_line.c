@@ -94,11 +94,22 @@ static bool refuse_option(Arena *arena, const GArray *entries, const char *word,
     return with_nearest(error, word, list_terminate(names));
 }
 
-/* argp would exit at an unknown option, with no chance for us to suggest another. */
+/* Where -h takes a host, as in psql, it asks for help only if no host follows. */
+static bool asks_for_help(const GArray *entries, const char *word, bool is_last)
+{
+    return g_str_equal(word, "-h") && (is_last || !letters_want_a_value(entries, "h"));
+}
+
+/*
+ * argp would exit at an unknown option, with no chance for us to suggest another. It does not know
+ * -h, which is spelled out for it.
+ */
 static bool check_spelling(Arena *arena, const GArray *entries, int argc, char **argv,
                            GError **error)
 {
     for (int i = 1; i < argc && !g_str_equal(argv[i], "--"); i++) {
+        if (asks_for_help(entries, argv[i], i + 1 == argc))
+            argv[i] = "--help";
         if (!g_str_has_prefix(argv[i], "--")) {
             i += argv[i][0] == '-' && letters_want_a_value(entries, argv[i] + 1);
             continue;

@@ -49,6 +49,25 @@ static void foretell(const Spec *spec)
         console_say("This should take about %s, apart from building and loading", clock);
 }
 
+/*
+ * Among several pairs or steps the request has the least certain, which is another from round to
+ * round. Only its width says the same thing each time.
+ */
+static void append_answer_so_far(GString *line, const Spec *spec, const RoundRequest *request)
+{
+    Estimate pct = request->so_far.change.pct;
+    if (!(pct.half_width < 100))
+        return;
+    int decimals = pct.half_width < 0.05 ? 3 : 1;
+    const Workload *workload = &list_at(const Cell, request->cells, 0)->workload;
+    if (spec->experiment || request->cells->len > 2 || workload->steps->len > 0)
+        g_string_append_printf(line, ", widest interval so far ±%.*f%%", decimals, pct.half_width);
+    else
+        g_string_append_printf(line, ", change in %s so far %+.*f%% ±%.*f",
+                               request->so_far.quantity->label, decimals, pct.value, decimals,
+                               pct.half_width);
+}
+
 void progress_announce(Progress *progress, const Spec *spec, const RoundRequest *request)
 {
     if (request->number == 0 && !spec->study->adaptive && !spec->study->attached && !spec->slurm)
@@ -67,11 +86,7 @@ void progress_announce(Progress *progress, const Spec *spec, const RoundRequest 
     }
     g_autoptr(GString) line = g_string_new(NULL);
     g_string_printf(line, "  round %d", request->sound_so_far + 1);
-    Estimate pct = request->so_far.change.pct;
-    int decimals = pct.half_width < 0.05 ? 3 : 1;
-    if (pct.half_width < 100)
-        g_string_append_printf(line, ", so far %+.*f%% ±%.*f %s", decimals, pct.value, decimals,
-                               pct.half_width, request->so_far.quantity->name);
+    append_answer_so_far(line, spec, request);
     gint64 now_us = g_get_monotonic_time();
     if (progress->rounds == 0) {
         progress->since_us = now_us;

@@ -51,12 +51,25 @@ static bool check_apart(Arena *arena, const FactorDraft *one, const FactorDraft 
     return true;
 }
 
+/* Typed together, -D says that the name is a variable, and --vary gives it its values. */
+static bool declares_varied_variable(const SpecBuilder *builder, const GivenOption *given)
+{
+    if (!g_str_equal(given->option->name, "define"))
+        return false;
+    const GPtrArray *varied = option_list(builder->typed, "vary");
+    foreach_ptr (const char, text, varied)
+        if (strncmp(text, given->value, strcspn(given->value, "=") + 1) == 0)
+            return true;
+    return false;
+}
+
 static bool check_typed(const SpecBuilder *builder, const FactorDraft *factor, GError **error)
 {
     Arena *arena = builder->spec->arena;
     foreach_ptr (const GivenOption, given, builder->typed->options) {
         const char *subject = option_subject(arena, given);
-        if (levels_that_decide(factor, subject) == factor->levels->len) {
+        if (levels_that_decide(factor, subject) == factor->levels->len &&
+            !declares_varied_variable(builder, given)) {
             fail_usage(error, "the factor %s decides \"%s\", so --%s would have no effect",
                        factor->name, subject, given->spelling);
             return with_hint(error, "Leave it out. --vary NAME=V1,V2 replaces a factor's levels.");

@@ -10,6 +10,7 @@ test_help_has_examples() {
     for command in $commands; do
         expect 0 "$command" --help
         grep -qE "^  tpsdiff $command( |$)" out || fail "$command has no example"
+        "$TPSDIFF" "$command" -h | cmp -s - out || fail "$command -h is not its help"
     done
     expect 0 --version
     expect 2
