@@ -1,5 +1,6 @@
 #include "analyzer/analyzer.h"
 
+#include "analyzer/description/description.h"
 #include "analyzer/evidence/gate.h"
 #include "analyzer/remarks.h"
 #include "analyzer/stats/machines.h"
@@ -18,5 +19,6 @@ Findings *analyze(const Spec *spec, const Observations *observations)
     remarks_deliver(remarks, findings);
     machines_warn_of_jobs(observations, findings);
     findings->gate = gate_find(spec, findings);
+    findings->description = description_find(findings->arena, spec, observations);
     return findings;
 }

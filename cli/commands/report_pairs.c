@@ -2,6 +2,7 @@
 #include "cli/commands/commands.h"
 
 #include "analyzer/analyzer.h"
+#include "analyzer/description/description.h"
 #include "analyzer/studies/matrix/matrix.h"
 #include "model/experiment.h"
 #include "model/step.h"
@@ -150,7 +151,9 @@ Findings *pair_options_analyze(const Arguments *arguments, const Spec *spec,
         return NULL;
     }
     GArray *chosen = arena_array(arguments->arena, sizeof(ChosenPair));
-    return choose_pairs(arguments, spec, chosen, error)
-               ? matrix_compare_chosen(&study_compare, spec, observations, chosen)
-               : NULL;
+    if (!choose_pairs(arguments, spec, chosen, error))
+        return NULL;
+    Findings *findings = matrix_compare_chosen(&study_compare, spec, observations, chosen);
+    findings->description = description_find(findings->arena, spec, observations);
+    return findings;
 }

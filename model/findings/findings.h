@@ -297,8 +297,9 @@ typedef struct {
     const struct SingleRunReport *single_run; /* of one recording or file, compared with nothing */
     const struct Trend *trend;                /* of a branch */
 
-    const struct Gate *gate;             /* NULL if none was asked for */
-    const struct MachineTable *machines; /* NULL unless there were several */
+    const struct Description *description; /* NULL if there was no Spec, as for files */
+    const struct Gate *gate;               /* NULL if none was asked for */
+    const struct MachineTable *machines;   /* NULL unless there were several */
 } Findings;
 
 Findings *findings_new(void);

@@ -14,6 +14,24 @@ static const char *plain_pct(Arena *arena, Estimate pct, int decimals)
                         figure_number(arena, pct.high, decimals));
 }
 
+static void add_lead(Document *document, const Calibration *calibration)
+{
+    Arena *arena = document->arena;
+    if (calibration->coverage.trials == 0)
+        return;
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "The 95%% interval held the true change in %d of %s.",
+                    calibration->coverage.count,
+                    figure_count(arena, calibration->coverage.trials, "trial"));
+    foreach_item (const DetectableChange, resolution, calibration->resolutions)
+        if (foreach_index(resolution) == 0 && isfinite(resolution->tps_pct.value))
+            wording_printf(text, " ", "In %s, this machine can find a change of about %s%% in tps.",
+                           figure_duration(arena, resolution->seconds),
+                           figure_number(arena, resolution->tps_pct.value,
+                                         decimals_for_digits(resolution->tps_pct.value, 2)));
+    document_add(document, BLOCK_LEAD, IN_BOTH, arena_string(arena, text->str));
+}
+
 static void add_rate(Table *table, const char *name, TrialRate rate, const char *expected)
 {
     TableRow *row = table_add_row(table, IN_BOTH, name);
@@ -101,12 +119,13 @@ Document *calibration_document(const Findings *findings)
                      document_code(document->arena, calibration->build),
                      figure_count(document->arena, calibration->trials->len, "trial"));
     document_add_heading(document, IN_BOTH, 1, "calibration", document->title);
+    add_lead(document, calibration);
     add_rates(document, calibration);
     add_resolutions(document, calibration);
     document_add_each(document, BLOCK_PARAGRAPH, IN_BOTH, calibration->advice);
     add_trials(document, calibration);
     add_quality(document, findings->comparisons);
     document_add_each(document, BLOCK_WARNING, IN_BOTH, findings->warnings);
-    document_add_preformatted(document, IN_PAGE, "To repeat it", findings->command_line);
+    description_add(document, findings);
     return document;
 }

@@ -1,4 +1,4 @@
-/* What closes every document: the machines, the notes and the command. */
+/* What closes every document: the machines, the notes and how to repeat it. */
 #include "model/findings/machines.h"
 #include "reports/documents/documents.h"
 #include "reports/documents/wording.h"
@@ -68,10 +68,9 @@ void ending_add(Document *document, const Findings *findings)
 {
     if (findings->machines)
         add_machines(document, findings->machines);
-    if (findings->notes->len > 0 || findings->command_line)
+    if (findings->notes->len > 0)
         document_add_heading(document, IN_PAGE, 2, "about", "About this report");
     document_add_each(document, BLOCK_NOTE, IN_BOTH, findings->notes);
     document_add_each(document, BLOCK_WARNING, IN_SHORT, findings->warnings);
-    if (findings->command_line)
-        document_add_preformatted(document, IN_PAGE, "To repeat it", findings->command_line);
+    description_add(document, findings);
 }

@@ -42,15 +42,24 @@ static const char *memory_clause(Arena *arena, const Findings *findings, bool fo
     return NULL;
 }
 
+/* With one workload, its own lead follows at once. */
+static const char *cause_in(Arena *arena, const Findings *findings, const Comparison *comparison)
+{
+    bool is_told = findings->comparisons->len == 1 && !comparison->leak;
+    return wording_clause(
+        arena, " ", is_told ? NULL : sentence_of_cause(arena, comparison, INTERVALS_IN_TABLES));
+}
+
 static const char *worst_case(Arena *arena, const Findings *findings)
 {
     const Comparison *worst = findings->comparisons->pdata[0];
     const char *memory = memory_clause(arena, findings, worst->verdict == VERDICT_SLOWER);
     if (worst->verdict != VERDICT_SLOWER)
         return arena_printf(arena, "MORE MEMORY: %s.", memory);
-    return arena_printf(arena, "SLOWER: tps changes by %s %s.%s",
+    return arena_printf(arena, "SLOWER: tps changes by %s %s.%s%s",
                         figure_ratio(arena, worst->metric.change.pct), place_of(arena, findings, 0),
-                        memory ? arena_printf(arena, " Also, %s.", memory) : "");
+                        cause_in(arena, findings, worst),
+                        memory && !worst->leak ? arena_printf(arena, " Also, %s.", memory) : "");
 }
 
 static const char *answer_sentence(Arena *arena, const Findings *findings)
@@ -77,10 +86,11 @@ static const char *answer_sentence(Arena *arena, const Findings *findings)
     while (list_at(const Comparison, findings->comparisons, best)->verdict != VERDICT_FASTER)
         best--;
     return arena_printf(
-        arena, "FASTER: tps changes by %s %s. The search found nothing that is slower.",
+        arena, "FASTER: tps changes by %s %s.%s The search found nothing that is slower.",
         figure_ratio(arena,
                      list_at(const Comparison, findings->comparisons, best)->metric.change.pct),
-        place_of(arena, findings, best));
+        place_of(arena, findings, best),
+        cause_in(arena, findings, findings->comparisons->pdata[best]));
 }
 
 static const char *unreached_sentence(Arena *arena, const Review *review)

@@ -241,6 +241,14 @@ const CostRow *first_finding_of_client(const Comparison *comparison)
     return NULL;
 }
 
+const PlanPair *changed_plan(const Comparison *comparison)
+{
+    foreach_item (const PlanPair, plan, comparison->evidence.plans)
+        if (plan->changed)
+            return plan;
+    return NULL;
+}
+
 bool worth_a_mention(const Comparison *comparison, double delta_us)
 {
     const CostRow *largest[] = {first_finding(comparison->profile.leading),

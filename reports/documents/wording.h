@@ -77,6 +77,9 @@ const CostRow *first_finding_of_client(const Comparison *comparison);
 /* The callees in which a row's change lies, for a sentence; NULL unless they hold most of it. */
 const char *wording_inside(Arena *arena, const CostRow *row);
 
+/* The first plan that changed, or NULL. */
+const PlanPair *changed_plan(const Comparison *comparison);
+
 /* Whether a change is large enough beside the largest finding to be in the short answer. */
 bool worth_a_mention(const Comparison *comparison, double delta_us);
 

@@ -115,11 +115,13 @@ static void put_table(GString *out, const Table *table)
 /* Indented code has no fence that its text could close. */
 static void put_panes(GString *out, const Block *block)
 {
-    put_line(out, "", block->text);
+    if (block->text)
+        put_line(out, "", block->text);
     for (size_t i = 0; i < G_N_ELEMENTS(block->panes) && block->panes[i].text; i++) {
         if (block->panes[i].title)
             put_line(out, "\n", block->panes[i].title);
-        g_string_append(out, "\n");
+        if (block->text || block->panes[i].title)
+            g_string_append(out, "\n");
         g_auto(GStrv) lines = document_lines(block->panes[i].text);
         for (GStrv line = lines; *line; line++)
             g_string_append_printf(out, "    %s\n", *line);

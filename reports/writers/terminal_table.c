@@ -98,10 +98,32 @@ static void put_as_list(const Terminal *terminal, const TerminalLayout *layout,
     }
 }
 
+/* Two columns without titles are names and their values, which wrap in their own column. */
+static bool is_of_definitions(const Table *table)
+{
+    return table->column_count == 2 && !*table->columns[0].title && !*table->columns[1].title;
+}
+
+static void put_definitions(const Terminal *terminal, const GArray *lines)
+{
+    int indent = 0;
+    foreach_item (const TerminalRow, line, lines)
+        indent = MAX(indent, terminal_width(line->fields[0]) + GAP);
+    for (guint i = 1; i < lines->len; i++) {
+        const TerminalRow *line = &g_array_index(lines, TerminalRow, i);
+        g_autofree char *name = g_strdup_printf("%-*s", indent, line->fields[0]);
+        terminal_wrap(terminal, EMPHASIS_NONE, name, indent + GAP, line->fields[1]);
+    }
+}
+
 void terminal_table(const Terminal *terminal, const Table *table)
 {
     g_autoptr(Arena) arena = arena_new();
     TerminalLayout layout = {.table = table, .lines = table_lines(arena, table)};
+    if (is_of_definitions(table)) {
+        put_definitions(terminal, layout.lines);
+        return;
+    }
     bool fits = fit_columns(&layout);
     for (guint i = fits ? 0 : 1; i < layout.lines->len; i++) {
         const TerminalRow *line = &g_array_index(layout.lines, TerminalRow, i);

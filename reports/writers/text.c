@@ -41,7 +41,8 @@ static void put_banner(const Terminal *terminal, const VerdictBanner *banner)
 
 static void put_panes(const Terminal *terminal, const Block *block)
 {
-    put_prose(terminal, EMPHASIS_STRONG, "", block->text);
+    if (block->text)
+        put_prose(terminal, EMPHASIS_STRONG, "", block->text);
     for (size_t i = 0; i < G_N_ELEMENTS(block->panes) && block->panes[i].text; i++) {
         if (block->panes[i].title)
             put_prose(terminal, EMPHASIS_MUTED, "  ", block->panes[i].title);

@@ -9,6 +9,7 @@ test_the_added_cost_is_there_and_is_named() {
         '$all.comparisons[3].callers[] | select(.name == "tpsdiff_known_cost") |
             .base_us == 0 and .new_us > 0.3 and .new_us < 3'
     expect 0 report r.tpsdiff
+    says "The 95% interval held the true change in"
     says "the truth in the interval"
 }
 

@@ -35,6 +35,27 @@ END
     says "the two sides are the same"
 }
 
+test_the_mail_is_enough_to_repeat_it() {
+    echo 'CREATE TABLE t AS SELECT generate_series(1, 100) AS a' >init.sql
+    echo 'SELECT count(*) FROM t WHERE a < :n' >q.sql
+    expect 0 compare "$postgres" --init init.sql -f q.sql -D n=100 --vary n=10,50 -M prepared \
+        --new-set work_mem=64kB "${few[@]}" --rounds 1
+    says "variables  n=10|50"
+    says "work_mem=default|64kB"
+    says "like pgbench -f q.sql -M prepared -c 1 -t 3"
+    says "$(<init.sql)"
+    says "$(<q.sql)"
+    grep -q '^compiler  ' out || fail "it names no compiler"
+    grep -q '^tpsdiff compare ' out || fail "it lacks the command"
+}
+
+test_progress_keeps_to_one_quantity() {
+    echo 'steps: [{name: a, sql: SELECT pg_sleep(0.05)}, {name: b, sql: SELECT pg_sleep(0.1), against: a}]' >e.yaml
+    expect 0 run e.yaml --base "$postgres" "${cold[@]}" --rounds 7
+    says "round 7, widest interval so far ±"
+    ! grep seconds err || fail "a percentage is called seconds"
+}
+
 test_survey_runs() {
     expect 0 run survey --base "$postgres" --new "$postgres" --rounds 1 --format json \
         -D rows=5000 -D seconds=0.02 -D updates=20 -D batches=1

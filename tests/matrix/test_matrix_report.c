@@ -146,6 +146,7 @@ TEST(a_patch_is_not_hidden_by_larger_factors)
     check_golden(invented, "classic.txt");
     const char *text = prose(invented);
     assert_true(g_str_has_prefix(text, "patched against HEAD, in 32 comparisons"));
+    assert_contains(text, "The change depends on buffers.");
     assert_contains(text, "It depends on buffers: +");
     assert_contains(text, "patched against HEAD, for a transaction each");
     assert_contains(text, "assertions=on against off, for ");

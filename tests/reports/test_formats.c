@@ -67,7 +67,7 @@ TEST(hostile_text_is_no_markup)
 
     /* What is left of Markdown without its code and its escaped characters. */
     g_auto(GStrv) pieces =
-        g_regex_split_simple("^    .*$|\\\\.|`[^`\\n]*`|<br>|@&#8288;",
+        g_regex_split_simple("^### To repeat it$|^    .*$|\\\\.|`[^`\\n]*`|<br>|@&#8288;",
                              render(arena, findings, FORMAT_MARKDOWN), G_REGEX_MULTILINE, 0);
     g_autofree char *live = g_strjoinv("_", pieces);
     assert_false(matches("[<`\\[@]|://|^#", live));

@@ -1,5 +1,6 @@
 #include "tests/reports/rendering.h"
 
+#include "analyzer/description/description.h"
 #include "reports/document.h"
 #include "reports/documents/compare/compare.h"
 #include "reports/figure.h"
@@ -69,7 +70,7 @@ TEST(the_verdict_minds_which_way_is_better)
 TEST(the_cause_comes_first)
 {
     static const char *const openings[][2] = {
-        {"plan", "The plan changed for SELECT"},
+        {"plan", "The plan changed from Index Scan"},
         {"function", "CPU time in LWLockAcquire (patched) rose"},
         {"library", "CPU time in standard_ExecutorStart (patched) rose"},
         {"wait", "Waiting on IO:WALSync rose"},
@@ -83,13 +84,91 @@ TEST(the_cause_comes_first)
                           openings[i][1]);
 }
 
+TEST(a_figure_has_its_interval_only_where_no_table_does)
+{
+    g_autoptr(Arena) arena = arena_new();
+    Findings *findings = load(arena, "function", FIXTURE_TINY);
+    assert_string_equal(sentences(arena, findings),
+                        "CPU time in LWLockAcquire (patched) rose from 0.10 to 1.52 us per "
+                        "transaction, mostly on calls from LockBuffer.");
+    assert_contains(sentences_lead(arena, first_comparison(findings), INTERVALS_IN_SENTENCES),
+                    "(+1.42 ±0.04)");
+
+    findings = load(arena, "wait", FIXTURE_TINY);
+    assert_lacks(sentences(arena, findings), "±");
+    PlanPair plan = {"SELECT 1", "Result", "Limit", true};
+    g_array_append_val(first_comparison(findings)->evidence.plans, plan);
+    assert_contains(sentences(arena, findings), "(+51.6 ±0.7)");
+}
+
+TEST(less_memory_is_no_part_of_a_slowdown)
+{
+    g_autoptr(Arena) arena = arena_new();
+    Findings *findings = load(arena, "function", FIXTURE_TINY);
+    QuantityResult unknown = quantity_result_unknown(QUANTITY_MEMORY);
+    g_array_append_val(first_comparison(findings)->results[QUANTITY_MEMORY->family], unknown);
+    QuantityResult *peak = comparison_result(first_comparison(findings), QUANTITY_MEMORY);
+    peak->significant = true;
+    peak->change = (Change){8000, 4000, around(-50, 1)};
+    assert_lacks(sentences(arena, findings), "memory");
+    peak->change = (Change){4000, 8000, around(100, 1)};
+    assert_contains(sentences(arena, findings), "memory rose");
+}
+
+TEST(several_comparisons_open_with_the_worst)
+{
+    g_autoptr(Arena) arena = arena_new();
+    const char *text = render_unwrapped(arena, load(arena, "several", FIXTURE_TINY));
+    assert_opens_with(text, "3 comparisons: 2 slower, 1 ");
+    assert_contains(text, "The worst is on tpcb-like. Waiting on IO:WALSync rose");
+}
+
+TEST(a_long_file_is_quoted_by_its_definitions)
+{
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(GString) sql = g_string_new("SET a = 1; -- CREATE TABLE no;\n"
+                                          "CREATE TABLE t (\n  a int, b text DEFAULT ';'\n) "
+                                          "PARTITION BY LIST (a);\n"
+                                          "COPY t FROM stdin;\n1\tit's private\n\\.\n"
+                                          "INSERT INTO t VALUES (2, 'private');\n");
+    for (int i = 0; i < 100; i++)
+        g_string_append_printf(sql, "CREATE TABLE p%d PARTITION OF t FOR VALUES IN (%d);\n", i, i);
+    g_string_append(sql, "\\set n 1\nCREATE UNIQUE INDEX ON t (a)");
+    Workload workload = workload_default(arena);
+    g_ptr_array_add(workload.scripts, script_of_text(arena, "long.sql", sql->str));
+    g_ptr_array_add(workload.scripts, script_of_text(arena, "short.sql", "SELECT 1 -- one\n"));
+    GPtrArray *files = arena_list(arena);
+    description_quote_files(arena, files, &workload);
+    description_quote_files(arena, files, &workload);
+    assert_int_equal(files->len, 2);
+    assert_string_equal(list_at(QuotedFile, files, 0)->text,
+                        "CREATE TABLE t ( a int, b text DEFAULT ';' ) PARTITION BY LIST (a);\n"
+                        "CREATE TABLE p0 PARTITION OF t FOR VALUES IN (0);\n"
+                        "CREATE TABLE p1 PARTITION OF t FOR VALUES IN (1);\n"
+                        "CREATE TABLE p2 PARTITION OF t FOR VALUES IN (2);\n"
+                        "CREATE TABLE p3 PARTITION OF t FOR VALUES IN (3);\n"
+                        "\\set n 1\n"
+                        "CREATE UNIQUE INDEX ON t (a)\n"
+                        "-- In all: 1 CREATE TABLE, 100 PARTITION, 1 INDEX or key, 4 other\n");
+
+    Findings *findings = load(arena, "function", FIXTURE_TINY);
+    findings->description = &(Description){arena_list(arena), files};
+    findings->command_line = "tpsdiff compare HEAD --patch v3-0001.patch --init-command "
+                             "'psql -c '\\''SELECT 1'\\''' -c 2";
+    const char *text = render(arena, findings, FORMAT_TEXT);
+    assert_contains(text, "\ntpsdiff compare HEAD --patch v3-0001.patch \\\n"
+                          "  --init-command 'psql -c '\\''SELECT 1'\\''' -c 2\n");
+    assert_contains(text, "\nlong.sql, cut from 110 lines:\n");
+    assert_contains(text, "\nshort.sql:\nSELECT 1 -- one\n");
+}
+
 TEST(a_larger_part_of_the_budget_comes_before_a_function)
 {
     g_autoptr(Arena) arena = arena_new();
     Findings *findings = load(arena, "function", FIXTURE_TINY);
     first_comparison(findings)->budget.parts[BUDGET_QUEUEING] = around(-12, 1);
     assert_opens_with(sentences(arena, findings),
-                      "The largest part of the change, -12.0% ±1.0 of tps, is queueing for a CPU. "
+                      "The largest part of the change is queueing for a CPU. "
                       "CPU time in LWLockAcquire");
 
     first_comparison(findings)->budget.parts[BUDGET_QUEUEING] = around(-12, 15);
@@ -119,7 +198,7 @@ TEST(an_unsampled_patch_is_never_crowded_out)
 {
     g_autoptr(Arena) arena = arena_new();
     Findings *findings = load(arena, "wait", FIXTURE_TINY);
-    ((CostRow *)first_comparison(findings)->profile.waits->pdata[0])->delta_us = around(20, 1);
+    ((CostRow *)first_comparison(findings)->profile.waits->pdata[0])->delta_us = around(10, 1);
     assert_contains(sentences(arena, findings), "pg_usleep");
     first_comparison(findings)->evidence.patch_unsampled = true;
     assert_contains(sentences(arena, findings), "No sample fell in the functions that the patch");
@@ -156,10 +235,10 @@ TEST(a_change_is_not_said_to_lie_in_a_small_part_of_it)
 {
     g_autoptr(Arena) arena = arena_new();
     Findings *findings = load(arena, "library", FIXTURE_TINY);
-    assert_contains(sentences(arena, findings), "lies in");
+    assert_contains(sentences(arena, findings), "mostly in memset");
     const CostRow *caller = first_comparison(findings)->profile.callers->pdata[0];
     g_array_index(caller->spent_in, Share, 0).pct = 17;
-    assert_lacks(sentences(arena, findings), "lies in");
+    assert_lacks(sentences(arena, findings), "mostly in memset");
 }
 
 TEST(a_speck_of_background_time_is_not_in_the_text)
@@ -189,6 +268,10 @@ int main(void)
         cmocka_unit_test(a_bound_keeps_its_side_of_zero),
         cmocka_unit_test(the_verdict_minds_which_way_is_better),
         cmocka_unit_test(the_cause_comes_first),
+        cmocka_unit_test(a_figure_has_its_interval_only_where_no_table_does),
+        cmocka_unit_test(less_memory_is_no_part_of_a_slowdown),
+        cmocka_unit_test(several_comparisons_open_with_the_worst),
+        cmocka_unit_test(a_long_file_is_quoted_by_its_definitions),
         cmocka_unit_test(a_larger_part_of_the_budget_comes_before_a_function),
         cmocka_unit_test(a_function_that_went_against_the_verdict_does_not_lead),
         cmocka_unit_test(a_holder_comes_before_a_much_smaller_function),

@@ -205,6 +205,16 @@ static void add_ends(Document *document, const Bisection *bisection)
         heading->text = arena_printf(document->arena, "The whole range, on %s", heading->text);
 }
 
+/* The cause at the one commit that the title names, to open the lead; or "". */
+static const char *why_it_changes(Arena *arena, const Bisection *bisection)
+{
+    if (bisection->status != BISECT_FOUND || bisection->causes->len != 1)
+        return "";
+    const char *cause = sentence_of_cause(
+        arena, g_array_index(bisection->causes, BisectCause, 0).comparison, INTERVALS_IN_TABLES);
+    return cause ? arena_printf(arena, "%s ", cause) : "";
+}
+
 Document *bisection_document(const Findings *findings)
 {
     const Bisection *bisection = findings->bisection;
@@ -212,15 +222,12 @@ Document *bisection_document(const Findings *findings)
     Arena *arena = document->arena;
     document->title = title_of(arena, bisection);
     document_add_heading(document, IN_BOTH, 1, "bisect", document->title);
-    document_add(document, BLOCK_LEAD, IN_BOTH, bisection_sentence(arena, bisection));
+    document_printf(document, BLOCK_LEAD, IN_BOTH, "%s%s", why_it_changes(arena, bisection),
+                    bisection_sentence(arena, bisection));
     document_add_each(document, BLOCK_WARNING, IN_PAGE, findings->warnings);
     foreach_item (const BisectCause, cause, bisection->causes)
         if (cause->changes)
             document_add(document, BLOCK_PARAGRAPH, IN_BOTH, changes_sentence(arena, cause));
-    /* A commit is only to blame for one workload, so even a mail says all of it. */
-    if (bisection->causes->len > 0 && findings->command_line)
-        document_add_preformatted(document, IN_SHORT, "The search, with its workload",
-                                  findings->command_line);
     add_search(document, bisection);
     foreach_item (BisectCause, cause, bisection->causes)
         comparisons_add_one(document, cause->comparison, IN_BOTH,

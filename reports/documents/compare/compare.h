@@ -14,19 +14,33 @@ void comparisons_add_one(Document *document, const Comparison *comparison, Shown
 /* The anchor of a document's comparison, by its position from 0. */
 const char *comparison_anchor(Arena *arena, guint position);
 
-/* Up to three sentences on why the verdict is what it is, each from a finding; or NULL. */
-const char *sentences_explain(Arena *arena, const Comparison *comparison);
+/* Where the intervals of a sentence's figures are. What no table shows always has its own. */
+typedef enum { INTERVALS_IN_SENTENCES, INTERVALS_IN_TABLES } IntervalsAre;
+
+/* The cause of the verdict and at most three more sentences, each from a finding; or NULL. */
+const char *sentences_lead(Arena *arena, const Comparison *comparison, IntervalsAre where);
+const char *sentences_explain(Arena *arena, const Comparison *comparison); /* above its tables */
+
+/* The cause alone, for the lead of a study; NULL if no finding names one. */
+const char *sentence_of_cause(Arena *arena, const Comparison *comparison, IntervalsAre where);
 
 /* verdict.c */
 VerdictBanner verdict_banner(Arena *arena, const Comparison *comparison);
 void verdict_add_summary(Document *document, const GPtrArray *comparisons); /* a row for each */
 
+/* "2 slower, 13 undecided", from a count for each Verdict. */
+const char *verdict_counts(Arena *arena, const guint counts[]);
+
 /* cost_sentences.c: a sentence for each kind of cost, or NULL if no finding supports one. */
-const char *function_sentence(Arena *arena, const Comparison *comparison, const CostRow *row);
-const char *diffuse_change_sentence(Arena *arena, const Comparison *comparison);
-const char *kernel_sentence(Arena *arena, const Comparison *comparison);
+const char *function_sentence(Arena *arena, const Comparison *comparison, const CostRow *row,
+                              IntervalsAre where);
+const char *diffuse_change_sentence(Arena *arena, const Comparison *comparison, IntervalsAre where);
+const char *kernel_sentence(Arena *arena, const Comparison *comparison, IntervalsAre where);
 const char *move_sentence(Arena *arena, const Comparison *comparison);
-const char *wait_sentence(Arena *arena, const Comparison *comparison);
+const char *wait_sentence(Arena *arena, const Comparison *comparison, IntervalsAre where);
+
+/* The largest finding that went the way of the verdict; or NULL. */
+const CostRow *first_finding_with_verdict(const Comparison *comparison, const GPtrArray *rows);
 
 /* The finding to name, by preference a PostgreSQL function with its library time; or NULL. */
 const CostRow *leading_function(const Comparison *comparison);

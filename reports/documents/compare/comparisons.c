@@ -3,6 +3,8 @@
 #include "reports/documents/documents.h"
 #include "reports/documents/wording.h"
 
+#include <math.h>
+
 typedef void ComparisonSection(Document *document, const Comparison *comparison);
 
 static void add_flame(Document *document, const Comparison *comparison)
@@ -78,16 +80,50 @@ static void add_single(Document *document, const Findings *findings)
     document_printf(document, BLOCK_PARAGRAPH, IN_SHORT, "Compared on %s.", document->title);
 }
 
+/* A leak, then a slowdown, then a speed-up, and of those the largest. */
+static bool matters_more(const Comparison *a, const Comparison *b)
+{
+    static const int ranks[] = {[VERDICT_FASTER] = 1, [VERDICT_SLOWER] = 2};
+    int by_kind = (a->leak ? 3 : ranks[a->verdict]) - (!b ? 0 : b->leak ? 3 : ranks[b->verdict]);
+    if (!b || by_kind != 0)
+        return by_kind > 0;
+    return fabs(log1p(a->metric.change.pct.value / 100)) >
+           fabs(log1p(b->metric.change.pct.value / 100));
+}
+
+static void add_lead_of_several(Document *document, const GPtrArray *comparisons)
+{
+    Arena *arena = document->arena;
+    guint counts[VERDICT_FASTER + 1] = {0};
+    const Comparison *chief = NULL;
+    bool sides_vary = false;
+    foreach_ptr (const Comparison, comparison, comparisons) {
+        counts[comparison->verdict]++;
+        chief = matters_more(comparison, chief) ? comparison : chief;
+        sides_vary |= !have_same_sides(comparison, comparisons->pdata[0]);
+    }
+    document_printf(document, BLOCK_LEAD, IN_BOTH, "%s: %s.", document->title,
+                    verdict_counts(arena, counts));
+    const char *cause = chief ? sentence_of_cause(arena, chief, INTERVALS_IN_TABLES) : NULL;
+    if (cause)
+        document_printf(document, BLOCK_LEAD, IN_BOTH, "The %s is on %s. %s",
+                        chief->leak || chief->verdict == VERDICT_SLOWER ? "worst" : "best",
+                        sides_vary ? title_of(arena, chief) : wording_workload(arena, chief),
+                        cause);
+}
+
 static void add_several(Document *document, const Findings *findings)
 {
     Arena *arena = document->arena;
     const GPtrArray *comparisons = findings->comparisons;
     document->title = figure_count(arena, comparisons->len, "comparison");
     document_add_heading(document, IN_PAGE, 1, "summary", document->title);
-    if (comparisons->len > 0)
+    if (comparisons->len > 0) {
+        add_lead_of_several(document, comparisons);
         verdict_add_summary(document, comparisons);
-    else
+    } else {
         document_add(document, BLOCK_PARAGRAPH, IN_BOTH, "Nothing was compared.");
+    }
     document_add_each(document, BLOCK_WARNING, IN_PAGE, findings->warnings);
 
     foreach_ptr (const Comparison, comparison, comparisons)

@@ -114,6 +114,17 @@ VerdictBanner verdict_banner(Arena *arena, const Comparison *comparison)
     return banner;
 }
 
+const char *verdict_counts(Arena *arena, const guint counts[])
+{
+    static const Verdict order[] = {VERDICT_SLOWER, VERDICT_FASTER, VERDICT_SAME,
+                                    VERDICT_UNDECIDED};
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(order); i++)
+        if (counts[order[i]] > 0)
+            wording_printf(text, ", ", "%u %s", counts[order[i]], verdict_names[order[i]]);
+    return arena_string(arena, text->str);
+}
+
 static bool sides_vary(const GPtrArray *comparisons)
 {
     foreach_ptr (const Comparison, comparison, comparisons)

@@ -5,6 +5,7 @@
 
 #include <math.h>
 
+enum { MOST_SENTENCES = 4 };
 enum { MOST_CAUSES = 6, SUBJECT_CAUSES = 3, SHORT_UNSAMPLED = 20, PAGE_UNSAMPLED = 500 };
 
 static const char *in_panel(Arena *arena, const Matrix *matrix, const Contrast *effect)
@@ -15,9 +16,7 @@ static const char *in_panel(Arena *arena, const Matrix *matrix, const Contrast *
 /* "B against A, in 15 comparisons: 2 slower, 13 undecided." */
 static const char *verdicts_sentence(Arena *arena, const Matrix *matrix, const GridFactor *factor)
 {
-    static const Verdict order[] = {VERDICT_SLOWER, VERDICT_FASTER, VERDICT_SAME,
-                                    VERDICT_UNDECIDED};
-    guint verdicts[G_N_ELEMENTS(order)] = {0};
+    guint verdicts[VERDICT_FASTER + 1] = {0};
     guint count = 0;
     const Contrast *last = NULL;
     foreach_ptr (const Contrast, pair, matrix->pairs) {
@@ -29,17 +28,11 @@ static const char *verdicts_sentence(Arena *arena, const Matrix *matrix, const G
     }
     if (!last)
         return NULL;
-    const char *counts = "";
-    for (size_t i = 0; i < G_N_ELEMENTS(order); i++)
-        if (verdicts[order[i]] > 0)
-            counts = wording_join_labels(
-                arena, counts,
-                arena_printf(arena, "%u %s", verdicts[order[i]], verdict_names[order[i]]));
     const char *subject = factor->levels->len == 2
                               ? arena_printf(arena, "%s against %s", last->new, last->base)
                               : arena_printf(arena, "By %s", factor->name);
     return arena_printf(arena, "%s, in %s: %s.", subject, figure_count(arena, count, "comparison"),
-                        counts);
+                        verdict_counts(arena, verdicts));
 }
 
 static const char *leader_sentence(Arena *arena, const Matrix *matrix)
@@ -57,6 +50,15 @@ static const char *leader_sentence(Arena *arena, const Matrix *matrix)
         arena, "No one factor is shown to matter most. The largest clear effect: %s.", effect);
 }
 
+/* Beside the verdicts on a subject, the table of effects can have the figures. */
+static const char *brief_leader_sentence(Arena *arena, const Matrix *matrix)
+{
+    return matrix->leader && matrix->leader_is_clear
+               ? arena_printf(arena, "The factor that matters most is %s.",
+                              document_code(arena, matrix->leader->factor->name))
+               : NULL;
+}
+
 static double size_of(const Contrast *contrast)
 {
     return fabs(log1p(contrast->metric.change.pct.value / 100));
@@ -71,8 +73,7 @@ static const char *interaction_sentence(Arena *arena, const Matrix *matrix)
             largest = effect;
     if (!largest)
         return NULL;
-    return arena_printf(arena, "Factors interact: %s gives %s%s, beyond what they give apart.",
-                        largest->new, contrast_change(arena, largest),
+    return arena_printf(arena, "Factors interact: %s%s.", largest->new,
                         in_panel(arena, matrix, largest));
 }
 
@@ -115,17 +116,36 @@ static const char *pair_sentence(Arena *arena, const Matrix *matrix, const Contr
                         contrast_verdict(arena, pair), contrast_change(arena, pair));
 }
 
-/* The build gets its own paragraph, since a setting such as fsync would dwarf any patch. */
-static void append_subject(GString *text, Arena *arena, const Matrix *matrix,
-                           const GridFactor *subject)
+static const char *dependence_sentence(Arena *arena, const Matrix *matrix, const Contrast *pair)
 {
-    wording_append(text, " ", verdicts_sentence(arena, matrix, subject));
+    GPtrArray *names = arena_list(arena);
+    foreach_ptr (const GridFactor, factor, matrix->factors)
+        if (pair->unlike[foreach_index(factor)])
+            g_ptr_array_add(names, (char *)factor->name);
+    return names->len > 0
+               ? arena_printf(arena, "The change depends on %s.", wording_names(arena, names))
+               : NULL;
+}
+
+static void add_if_any(GPtrArray *sentences, const char *sentence)
+{
+    if (sentence)
+        g_ptr_array_add(sentences, (char *)sentence);
+}
+
+static void tell_of_largest(GPtrArray *sentences, Arena *arena, const Matrix *matrix,
+                            const GridFactor *subject)
+{
     const Contrast *largest = largest_pair(matrix, subject);
-    if (largest) {
-        wording_printf(text, " ", "The largest change is %s",
-                       pair_sentence(arena, matrix, largest));
-        append_dependence(text, arena, matrix, largest);
-    }
+    /* A single pair follows in full, with a lead of its own. */
+    if (!largest || matrix->pairs->len == 1)
+        return;
+    add_if_any(sentences, wording_clause(arena, "The largest change is ",
+                                         pair_sentence(arena, matrix, largest)));
+    if (largest->comparison)
+        add_if_any(sentences,
+                   sentence_of_cause(arena, largest->comparison, INTERVALS_IN_SENTENCES));
+    add_if_any(sentences, dependence_sentence(arena, matrix, largest));
 }
 
 static void end_paragraph(Document *document, GString *text)
@@ -138,8 +158,8 @@ static void end_paragraph(Document *document, GString *text)
 static const char *steps_sentence(Arena *arena, const Matrix *matrix)
 {
     const Contrast *first = largest_pair(matrix, NULL);
-    return first ? arena_printf(arena, "The steps that differ most are %s: %s.",
-                                pair_label(arena, matrix, first), contrast_change(arena, first))
+    return first ? arena_printf(arena, "The steps that differ most are %s.",
+                                pair_label(arena, matrix, first))
                  : NULL;
 }
 
@@ -177,17 +197,26 @@ void answer_add_lead(Document *document, const Matrix *matrix)
         wording_append(text, " ",
                        matrix->rounds == 0 ? "No round was completed."
                                            : "One round cannot tell a change from noise.");
+    /* The build is the subject, since a setting such as fsync would dwarf any patch. */
     const GridFactor *sole = sole_compared_factor(matrix);
-    if (!sole && subject_factor(matrix)) {
-        append_subject(text, arena, matrix, subject_factor(matrix));
-        end_paragraph(document, text);
-    }
-    if (sole)
-        wording_append(text, " ", verdicts_sentence(arena, matrix, sole));
+    const GridFactor *subject = sole ? sole : subject_factor(matrix);
+    if (subject)
+        wording_append(text, " ", verdicts_sentence(arena, matrix, subject));
     else if (matrix->rounds >= 2)
         wording_append(text, " ", leader_sentence(arena, matrix));
-    wording_append(text, " ", interaction_sentence(arena, matrix));
-    wording_append(text, " ", steps_sentence(arena, matrix));
+    end_paragraph(document, text);
+
+    GPtrArray *sentences = arena_list(arena);
+    if (subject)
+        tell_of_largest(sentences, arena, matrix, subject);
+    else if (matrix->leader)
+        tell_of_largest(sentences, arena, matrix, matrix->leader->factor);
+    if (subject && !sole && matrix->rounds >= 2)
+        add_if_any(sentences, brief_leader_sentence(arena, matrix));
+    add_if_any(sentences, interaction_sentence(arena, matrix));
+    add_if_any(sentences, steps_sentence(arena, matrix));
+    for (guint i = 0; i < MIN(sentences->len, MOST_SENTENCES); i++)
+        wording_append(text, " ", sentences->pdata[i]);
     end_paragraph(document, text);
 }
 
@@ -231,7 +260,7 @@ static void add_cause(Document *document, const Matrix *matrix, const Contrast *
 {
     Arena *arena = document->arena;
     g_autoptr(GString) text = g_string_new(pair_sentence(arena, matrix, pair));
-    wording_append(text, " ", sentences_explain(arena, pair->comparison));
+    wording_append(text, " ", sentences_lead(arena, pair->comparison, INTERVALS_IN_SENTENCES));
     if (pair->factor && pair->factor == subject_factor(matrix))
         append_dependence(text, arena, matrix, pair);
     end_paragraph(document, text);
