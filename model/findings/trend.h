@@ -27,7 +27,7 @@ typedef struct {
     const TrendSegment *segment;
     int rounds;
     Estimate change_pct;
-    double level_pct; /* of the line that was fitted to the commits around it */
+    double level_pct; /* fitted to the commits around it; unknown if no step could be sought */
 } TrendPoint;
 
 typedef struct {

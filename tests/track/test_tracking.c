@@ -90,6 +90,39 @@ TEST(a_function_shows_a_jump_that_tps_does_not)
     assert_false(change_point(findings, 0)->in_metric);
 }
 
+TEST(a_step_that_only_fresh_rounds_show_is_still_a_slowdown)
+{
+    g_autoptr(TrackWorld) world = track_world_new(6, 10);
+    world->spec->limits.rounds = 1;
+    world_add_segment(world, 0, 0, 3, 1);
+    world_plant(world, 2, 5, 99 * WORLD_US);
+    g_autoptr(Findings) findings = track(world);
+    assert_int_equal(findings->trend->change_points->len, 1);
+    assert_true(change_point(findings, 0)->in_metric);
+    assert_near(change_point(findings, 0)->change_pct.value, -99, 0.1);
+    assert_true(estimate_excludes_zero(change_point(findings, 0)->change_pct));
+    for (guint i = 0; i < findings->trend->points->len; i++)
+        assert_true(isnan(point(findings, i)->level_pct));
+}
+
+TEST(the_fitted_level_breaks_at_every_step_of_the_metric)
+{
+    int steps = 0;
+    for (guint32 seed = 0; seed < 20; seed++) {
+        g_autoptr(TrackWorld) world = track_world_new(6, 10);
+        world->spec->limits.rounds = 2;
+        world->simulation.seed = seed;
+        world_add_segment(world, 0, 0, 3, 1);
+        world_plant(world, 2, 5, 0.6);
+        g_autoptr(Findings) findings = track(world);
+        if (findings->trend->change_points->len != 1 || !change_point(findings, 0)->in_metric)
+            continue;
+        steps++;
+        assert_true(point(findings, 1)->level_pct != point(findings, 2)->level_pct);
+    }
+    assert_between(steps, 10, 20);
+}
+
 TEST(many_small_changes_are_a_drift)
 {
     g_autoptr(TrackWorld) world = track_world_new(102, 10);
@@ -452,6 +485,8 @@ int main(void)
             a_regression_and_a_speedup_are_found_with_their_functions_and_nothing_else),
         cmocka_unit_test(flat_histories_seldom_raise_an_alarm),
         cmocka_unit_test(a_function_shows_a_jump_that_tps_does_not),
+        cmocka_unit_test(a_step_that_only_fresh_rounds_show_is_still_a_slowdown),
+        cmocka_unit_test(the_fitted_level_breaks_at_every_step_of_the_metric),
         cmocka_unit_test(many_small_changes_are_a_drift),
         cmocka_unit_test(jumps_in_quick_succession_are_no_drift),
         cmocka_unit_test(two_jumps_are_bisected_each_on_its_own_rounds),

@@ -255,17 +255,23 @@ void curve_free(Curve *curve)
     g_free(curve);
 }
 
-static CurvePiece piece_at(const Curve *curve, guint at)
+/* The part within [from, to) of the piece that holds `at`. */
+static CurvePiece piece_at(const Curve *curve, guint from, guint at, guint to)
 {
     const CurvePiece *piece = (const CurvePiece *)curve->pieces->data;
     while (piece->to <= at)
         piece++;
-    return *piece;
+    return (CurvePiece){MAX(piece->from, from), MIN(piece->to, to), piece->slopes};
+}
+
+CurveValue curve_level_within(const Curve *curve, guint from, guint at, guint to)
+{
+    return least_squares_level(curve->sums, piece_at(curve, from, at, to), at);
 }
 
 CurveValue curve_level(const Curve *curve, guint at)
 {
-    return least_squares_level(curve->sums, piece_at(curve, at), at);
+    return curve_level_within(curve, 0, at, curve->count);
 }
 
 CurveValue curve_rise(const Curve *curve, CurvePiece piece)
@@ -277,10 +283,7 @@ CurveValue curve_rise(const Curve *curve, CurvePiece piece)
 
 CurveValue curve_jump_at(const Curve *curve, guint from, guint at, guint to)
 {
-    CurvePiece left = piece_at(curve, at - 1);
-    CurvePiece right = piece_at(curve, at);
-    return gap_between(curve, (CurvePiece){MAX(left.from, from), at, left.slopes},
-                       (CurvePiece){at, MIN(right.to, to), right.slopes});
+    return gap_between(curve, piece_at(curve, from, at - 1, at), piece_at(curve, at, at, to));
 }
 
 Estimate curve_interval(const Curve *curve, CurveValue value)

@@ -29,7 +29,7 @@ typedef struct {
     CurveValue *values; /* with their variances widened to the scatter between neighbours */
     GArray *pieces;     /* CurvePiece, in order */
     GArray *jumps;      /* CurveJump, in order: the borders at which the pieces do not meet */
-    double quantile;    /* for 95% intervals */
+    double quantile;    /* for 95% intervals; NAN if nothing could be tested */
     PrefixSums *sums;
 } Curve;
 
@@ -42,7 +42,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Curve, curve_free)
 CurveValue curve_level(const Curve *curve, guint at);
 CurveValue curve_rise(const Curve *curve, CurvePiece piece);
 
-/* The size of a jump that is supposed at `at`, from the values within [from, to) alone. */
+/* The height at `at`, and the size of a jump supposed there, from the values in [from, to) alone.
+ */
+CurveValue curve_level_within(const Curve *curve, guint from, guint at, guint to);
 CurveValue curve_jump_at(const Curve *curve, guint from, guint at, guint to);
 
 Estimate curve_interval(const Curve *curve, CurveValue value);

@@ -2,6 +2,8 @@
 #include "analyzer/studies/track/track.h"
 #include "analyzer/studies/track/trend_builder.h"
 
+#include <math.h>
+
 /* Whether a segment began by measuring again the last commit of the one before. */
 static bool overlap(const HistorySegment *earlier, const HistorySegment *segment)
 {
@@ -56,10 +58,34 @@ static bool can_rescale(const TrendBuilder *own, const TrendBuilder *next)
                trend_commit_at_point(next, 0).position;
 }
 
-static Estimate level_at(const TrendBuilder *builder, guint point)
+static bool steps_before(const TrendBuilder *builder, guint point)
+{
+    int first = builder->segment->first.position;
+    int before = first + (int)segment_fit_point(builder->fit, point - 1)->place;
+    int own = first + (int)segment_fit_point(builder->fit, point)->place;
+    foreach_item (const ChangePoint, step, builder->trend->change_points)
+        if (step->segment == builder->segment && step->in_metric &&
+            step->commit.position > before && step->commit.position <= own)
+            return true;
+    return false;
+}
+
+/* An Estimate for each point. None reaches across a step, even one that the curve did not show. */
+static const GArray *fit_levels(const TrendBuilder *builder)
 {
     const Curve *curve = builder->fit->metric.curve;
-    return curve_interval(curve, curve_level(curve, point));
+    guint count = builder->fit->points->len;
+    GArray *levels = arena_array(builder->scratch, sizeof(Estimate));
+    for (guint from = 0, to = 1; to <= count; to++) {
+        if (to < count && !steps_before(builder, to))
+            continue;
+        for (guint at = from; at < to; at++) {
+            Estimate level = curve_interval(curve, curve_level_within(curve, from, at, to));
+            g_array_append_val(levels, level);
+        }
+        from = to;
+    }
+    return levels;
 }
 
 /*
@@ -75,7 +101,8 @@ static const Estimate *rescale(Arena *arena, const TrendBuilder *builders, guint
         if (!can_rescale(own, next))
             continue;
         Estimate link =
-            estimate_sum(level_at(next, 0), -1, level_at(own, own->fit->points->len - 1));
+            estimate_sum(g_array_index(fit_levels(next), Estimate, 0), -1,
+                         g_array_index(fit_levels(own), Estimate, own->fit->points->len - 1));
         offsets[i] = estimate_sum(offsets[i + 1], 1, link);
         own->segment->rescaled = true;
         own->segment->reference = next->segment->reference;
@@ -85,9 +112,13 @@ static const Estimate *rescale(Arena *arena, const TrendBuilder *builders, guint
 
 static void add_points(const TrendBuilder *builder, Estimate offset)
 {
+    const GArray *levels = fit_levels(builder);
     foreach_item (const MeasuredCommit, commit, builder->fit->points) {
         Estimate measured = mean_interval(commit->slowdown, INTERVAL_FIXED);
-        Estimate fitted = level_at(builder, foreach_index(commit));
+        Estimate fitted = g_array_index(levels, Estimate, foreach_index(commit));
+        /* With no known error no step can be found, so a flat line would be only an assumption. */
+        if (isnan(fitted.half_width))
+            fitted = estimate_unknown();
         TrendPoint point = {
             .commit = trend_commit(builder, commit->place),
             .segment = builder->segment,
@@ -208,14 +239,15 @@ void trend_find(const Spec *spec, const Observations *observations, Findings *fi
         builders[foreach_index(segment)] = (TrendBuilder){
             scratch, fit, add_segment(findings->arena, trend, fit), trend, findings, remarks};
     }
-    const Estimate *offsets = rescale(scratch, builders, segments->len);
     for (guint i = 0; i < segments->len; i++) {
-        add_points(&builders[i], offsets[i]);
         add_unmeasured(&builders[i]);
         add_quality(&trend->quality, &builders[i].fit->quality);
         add_warnings(builders[i].fit, findings);
         trend_add_changes(&builders[i]);
     }
+    const Estimate *offsets = rescale(scratch, builders, segments->len);
+    for (guint i = 0; i < segments->len; i++)
+        add_points(&builders[i], offsets[i]);
     count_other_discards(index, &trend->quality);
     g_array_sort(trend->change_points, by_commit);
     g_array_sort(trend->drifts, by_start);

@@ -111,6 +111,18 @@ static ChangePoint narrow_to_cause(Arena *arena, const ChangePoint *wide, const 
     return point;
 }
 
+/* A short or noisy history can hide a step of the metric that the fresh rounds then show. */
+static void append_change_point(GArray *all, ChangePoint point)
+{
+    const Comparison *fresh = point.comparison;
+    if (!point.in_metric && fresh &&
+        (fresh->verdict == VERDICT_SLOWER || fresh->verdict == VERDICT_FASTER)) {
+        point.in_metric = true;
+        point.change_pct = fresh->metric.change.pct;
+    }
+    g_array_append_val(all, point);
+}
+
 /* Adds one change point, or one for each cause if a search has found several. */
 static void add_change_point(const TrendBuilder *builder, const CandidateChangePoint *fitted,
                              bool confirmed)
@@ -123,10 +135,8 @@ static void add_change_point(const TrendBuilder *builder, const CandidateChangeP
     if (search && search_is_done(search))
         point.bisection = bisection_conclude(search, builder->findings, builder->remarks);
     if (point.bisection && point.bisection->causes->len > 0) {
-        foreach_item (const BisectCause, cause, point.bisection->causes) {
-            ChangePoint own = narrow_to_cause(builder->findings->arena, &point, cause);
-            g_array_append_val(all, own);
-        }
+        foreach_item (const BisectCause, cause, point.bisection->causes)
+            append_change_point(all, narrow_to_cause(builder->findings->arena, &point, cause));
         return;
     }
     if (fitted->check && fitted->check->rounds->len > 0) {
@@ -134,7 +144,7 @@ static void add_change_point(const TrendBuilder *builder, const CandidateChangeP
         point.comparison =
             comparison_find(pairing, point.commit.label, builder->findings, builder->remarks);
     }
-    g_array_append_val(all, point);
+    append_change_point(all, point);
 }
 
 static void warn_of_different_work(Findings *findings, const CandidateChangePoint *fitted)

@@ -5,6 +5,8 @@
 #include "reports/documents/track/track.h"
 #include "reports/documents/wording.h"
 
+#include <math.h>
+
 /* The short answer has the latest rows of each table. */
 enum { SHORT_ROWS = 20, PAGE_COMMITS = 200, NAMED_FUNCTIONS = 3, SUBJECT_CHARACTERS = 60 };
 
@@ -53,13 +55,17 @@ static const char *summary(Arena *arena, const Trend *trend)
         return arena_printf(arena, "No commit of %s has been measured.", trend->branch);
     const TrendPoint *first = &g_array_index(trend->points, TrendPoint, 0);
     const TrendPoint *last = first + trend->points->len - 1;
+    const char *caveat = isnan(last->level_pct)
+                             ? " With so few rounds, a step is found only if a function shows it."
+                             : "";
     return arena_printf(
-        arena, "Found %s in %s of %s, from %.10s to %.10s. The latest, %s, is at %s %s against %s.",
+        arena,
+        "Found %s in %s of %s, from %.10s to %.10s. The latest, %s, is at %s %s against %s.%s",
         count_findings(arena, trend),
         figure_count(arena, last->commit.position - first->commit.position + 1, "commit"),
         trend->branch, first->commit.date, last->commit.date,
         document_code(arena, last->commit.label), figure_ratio(arena, last->change_pct),
-        last->segment->metric->label, document_code(arena, last->segment->reference.label));
+        last->segment->metric->label, document_code(arena, last->segment->reference.label), caveat);
 }
 
 static const char *name_cost(Arena *arena, const Trend *trend, const FunctionChange *change)

@@ -64,7 +64,7 @@ static void add_history(Document *document, const Trend *trend, guint from, guin
     chart->shows_zero = true;
     chart->margin = trend->margin_pct;
     Series *commits = chart_add_series(chart, "commits", SERIES_POINTS);
-    Series *level = chart_add_series(chart, "fitted level", SERIES_STEPS);
+    Series *level = chart_add_series(chart, NULL, SERIES_STEPS);
     for (guint i = from; i < to; i++) {
         const TrendPoint *point = point_at(trend, i);
         const ReportedCommit *commit = &point->commit;
@@ -77,6 +77,7 @@ static void add_history(Document *document, const Trend *trend, guint from, guin
         if (i > from && point->segment != point[-1].segment)
             chart_add_marker(chart, (ChartMarker){.x = drawn.x, .text = "new reference"});
     }
+    level->label = level->points->len > 0 ? "fitted level" : NULL;
     add_ticks(chart, trend, point_at(trend, from)->commit.position,
               point_at(trend, to - 1)->commit.position);
 }
