@@ -110,7 +110,9 @@ CostRow *breakdown_row(const Breakdown *breakdown, const void *function_or_name)
     return known > 0 ? breakdown->members->pdata[known - 1] : NULL;
 }
 
-const CostFamily *inclusive_costs(Arena *arena, const CostProfile *profile, const bool *left_out)
+/* `rows` is NULL, or has each function's row, which then gets its total in each round. */
+static const CostFamily *sum_inclusive(Arena *arena, const CostProfile *profile,
+                                       const bool *left_out, CostRow *const *rows)
 {
     guint count = profile->tree->functions->len;
     CostFamily *family = cost_family_new(arena, profile, count);
@@ -120,19 +122,45 @@ const CostFamily *inclusive_costs(Arena *arena, const CostProfile *profile, cons
         if (left_out && left_out[cost->context->index])
             continue;
         for (const CallContext *context = cost->context; context; context = context->caller) {
-            if (last[context->function_index] != cost)
-                cost_family_add(family, context->function_index, cost);
-            last[context->function_index] = cost;
+            guint function = context->function_index;
+            if (last[function] == cost)
+                continue;
+            last[function] = cost;
+            cost_family_add(family, function, cost);
+            if (!rows)
+                continue;
+            GArray *rounds = cost->side == BASE ? rows[function]->base_total_rounds
+                                                : rows[function]->new_total_rounds;
+            g_array_index(rounds, double, cost->round) += cost->value;
         }
     }
     cost_family_test(family);
     return family;
 }
 
+const CostFamily *inclusive_costs(Arena *arena, const CostProfile *profile, const bool *left_out)
+{
+    return sum_inclusive(arena, profile, left_out, NULL);
+}
+
+/* Each function's row, by its number, with room for its total in each round. */
+static CostRow **rows_for_totals(Arena *arena, const Breakdown *functions)
+{
+    const GPtrArray *all = functions->profile->tree->functions;
+    CostRow **rows = arena_make_n(arena, CostRow *, all->len);
+    foreach_ptr (const Function, function, all) {
+        CostRow *row = rows[foreach_index(function)] = breakdown_row(functions, function);
+        g_array_set_size(row->base_total_rounds, row->base_rounds->len);
+        g_array_set_size(row->new_total_rounds, row->new_rounds->len);
+    }
+    return rows;
+}
+
 void breakdown_set_totals(const Breakdown *functions)
 {
     g_autoptr(Arena) scratch = arena_new();
-    const CostFamily *totals = inclusive_costs(scratch, functions->profile, NULL);
+    CostRow **rows = functions->profile->pairing ? rows_for_totals(scratch, functions) : NULL;
+    const CostFamily *totals = sum_inclusive(scratch, functions->profile, NULL, rows);
     foreach_ptr (const Function, function, functions->profile->tree->functions) {
         CostEstimate total = cost_family_estimate(totals, foreach_index(function));
         CostRow *row = breakdown_row(functions, function);

@@ -33,6 +33,7 @@ typedef struct {
         struct { /* of paired rounds */
             RoundSums change;
             RoundSums tps_points;
+            double all_tps_points; /* of both sides' costs, added up */
         };
         struct { /* of unpaired runs */
             RoundSums measured[SIDES];
@@ -105,6 +106,7 @@ void cost_family_add(CostFamily *family, guint member, const StackCost *cost)
         double sign = cost->side == NEW ? 1 : -1;
         add_to_round(&sums->change, is_new_round, sign * cost->value);
         add_to_round(&sums->tps_points, is_new_round, sign * cost->tps_points);
+        sums->all_tps_points += cost->tps_points;
     }
     sums->total[cost->side] += cost->value;
     if (cost->samples > 0) {
@@ -166,12 +168,25 @@ static double resolution_variance(const CostFamily *family, const FamilyMember *
            rounds;
 }
 
+/*
+ * Samples only split a known total, so their count is binomial, and a member that holds all of it
+ * has no counting error. This is 1 - p, for the side on which the member's share p is the smaller.
+ */
+static double share_of_others(const CostFamily *family, const FamilyMember *member)
+{
+    const double *whole = family->profile->known_total;
+    if (!(whole[BASE] > 0 && whole[NEW] > 0))
+        return 1;
+    return fmax(1 - fmin(member->total[BASE] / whole[BASE], member->total[NEW] / whole[NEW]), 0);
+}
+
 static double paired_counting_variance(const CostFamily *family, const FamilyMember *member)
 {
     if (family->pairing->basis == BASIS_COUNTS)
         return resolution_variance(family, member);
     double counted = member->counting_variance[BASE] + member->counting_variance[NEW];
-    return fmax(counted / pow(family->pairing->count, 2), null_variance(family, member));
+    return share_of_others(family, member) *
+           fmax(counted / pow(family->pairing->count, 2), null_variance(family, member));
 }
 
 static Mean paired_change(const CostFamily *family, const FamilyMember *member)
@@ -181,14 +196,14 @@ static Mean paired_change(const CostFamily *family, const FamilyMember *member)
                            rounds * paired_counting_variance(family, member));
 }
 
-/* Its error is widened as much as counting widened that of the cost. */
+/* Its error too is never less than that of counting, at what a unit of this cost is worth. */
 static Mean paired_tps_points(const CostFamily *family, const FamilyMember *member)
 {
-    Mean points = mean_over_rounds(member->tps_points, family->pairing->count);
-    double seen = mean_over_rounds(member->change, family->pairing->count).standard_error;
-    if (seen > 0)
-        points.standard_error *= paired_change(family, member).standard_error / seen;
-    return points;
+    guint rounds = family->pairing->count;
+    double cost = member->total[BASE] + member->total[NEW];
+    double worth = cost > 0 ? member->all_tps_points / cost : 0;
+    return mean_with_floor(mean_over_rounds(member->tps_points, rounds),
+                           rounds * worth * worth * paired_counting_variance(family, member));
 }
 
 static double paired_p_value(const CostFamily *family, const FamilyMember *member)

@@ -56,7 +56,8 @@ typedef struct {
 
     /* For a comparison. */
     const Pairing *pairing;
-    double least_change; /* the least that is worth a finding */
+    double least_change;       /* the least that is worth a finding */
+    double known_total[SIDES]; /* of all costs, if the scheduler gave it and not a count; else 0 */
 
     /* For a single run, which has no pairing. Its costs are the samples' weights, on side NEW. */
     double whole; /* the weight that is 100% */

@@ -177,6 +177,8 @@ void labels_copy(const Breakdown *functions, const Breakdown *other)
         row->new_total_us = own->new_total_us;
         row->total_delta_us = own->total_delta_us;
         row->total_significant = own->total_significant;
+        row->base_total_rounds = own->base_total_rounds;
+        row->new_total_rounds = own->new_total_rounds;
         row->changed_line = own->changed_line;
         row->base_calls = own->base_calls;
         row->new_calls = own->new_calls;

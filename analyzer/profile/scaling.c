@@ -133,6 +133,9 @@ CostProfile *cost_profile_on_cpu(Arena *arena, const Pairing *pairing, Identity 
         for (Side side = BASE; side < SIDES; side++)
             for (ProcessClass kind = OF_BACKENDS; kind < OF_HELPERS; kind++)
                 add_class(profile, round, side, kind, &sensitivities[round]);
+    if (pairing->basis == BASIS_TIME)
+        foreach_item (const StackCost, cost, profile->costs)
+            profile->known_total[cost->side] += cost->value;
     return profile;
 }
 

@@ -72,6 +72,8 @@ typedef struct CostRow {
     double new_total_us;
     Estimate total_delta_us;
     bool total_significant;
+    GArray *base_total_rounds; /* double */
+    GArray *new_total_rounds;
     Presence presence; /* one side only, if chance cannot explain that the other had no sample */
     bool below_cutoff; /* some run's listing omits it, so that side's cost is unknown */
     bool patched;      /* its source differs between the builds */
@@ -95,6 +97,9 @@ typedef struct CostRow {
 
 /* A row in `arena`, whose lists are empty and whose figures are unknown. */
 CostRow *cost_row_new(Arena *arena, const char *name);
+
+/* A copy of a function's row whose own figures are those with all that it calls. */
+CostRow cost_row_total(const CostRow *function);
 
 /* Orders rows by name, object and file. It gives 0 for rows that a reader cannot tell apart. */
 int cost_row_compare_names(const CostRow *a, const CostRow *b);

@@ -1,5 +1,7 @@
 #include "tests/analyzer/synthetic.h"
 
+#include "analyzer/stats/estimator.h"
+
 #define STUDY(...) study_of((Truth[]){__VA_ARGS__, {0}})
 
 static Synthetic *study_of(const Truth *truths)
@@ -196,9 +198,45 @@ TEST(trees_hold_all_the_time_and_recursion_counts_once)
     const Comparison *comparison = synthetic_compare(study);
     assert_near(row_named(comparison->profile.functions, "walk")->new_total_us,
                 row_named(comparison->profile.functions, "leaf")->new_us, 1e-9);
+    assert_near(
+        g_array_index(row_named(comparison->profile.functions, "walk")->new_total_rounds, double,
+                      3),
+        g_array_index(row_named(comparison->profile.functions, "leaf")->new_rounds, double, 3),
+        1e-9);
     double total = row_named(comparison->profile.functions, "main")->new_total_us;
     assert_near(sum_of_leaves(comparison->profile.on_cpu.top_down), total, 1e-9);
     assert_near(sum_of_leaves(comparison->profile.on_cpu.bottom_up), total, 1e-9);
+}
+
+TEST(what_holds_all_the_time_is_as_sure_as_the_total)
+{
+    enum { ROUNDS = 6 };
+    g_autoptr(Synthetic) study = synthetic_new(7);
+    study->spec->limits.rounds = ROUNDS;
+    study->transactions[0] = study->transactions[1] = 3000;
+    synthetic_add_rounds(study, ROUNDS, (Truth[]){{"main;lock", {1, 3}}, {0}});
+    const Comparison *comparison = synthetic_compare(study);
+    const CostRow *backends = first(comparison->profile.roles);
+    double changes[ROUNDS];
+    for (int i = 0; i < ROUNDS; i++)
+        changes[i] = g_array_index(backends->new_rounds, double, i) -
+                     g_array_index(backends->base_rounds, double, i);
+    double of_rounds = mean_interval(mean_of(changes, ROUNDS), INTERVAL_FIXED).half_width;
+    assert_near(backends->delta_us.half_width, of_rounds, 1e-6);
+    assert_near(comparison->profile.on_cpu.top_down->delta_us.half_width, of_rounds, 1e-6);
+}
+
+TEST(a_part_of_the_tps_is_as_sure_as_its_cost)
+{
+    g_autoptr(Synthetic) study = synthetic_new(7);
+    study->transactions[0] = study->transactions[1] = 3000;
+    synthetic_add_rounds(study, 3, (Truth[]){{"main;lock", {0, 3}}, {0}});
+    const GPtrArray *rows = synthetic_compare(study)->profile.functions;
+    const CostRow *lock = row_named(rows, "lock");
+    double worth = -lock->tps_pct.value / lock->delta_us.value;
+    foreach_ptr (const CostRow, row, rows)
+        if (row->base_us + row->new_us > 0)
+            assert_near(row->tps_pct.half_width / row->delta_us.half_width / worth, 1, 0.2);
 }
 
 TEST(a_patch_marks_what_it_touches_and_says_when_it_was_not_sampled)
@@ -359,6 +397,8 @@ int main(void)
         cmocka_unit_test(many_small_changes_are_named_by_the_function_that_holds_them),
         cmocka_unit_test(a_new_wrapper_holds_nothing),
         cmocka_unit_test(trees_hold_all_the_time_and_recursion_counts_once),
+        cmocka_unit_test(what_holds_all_the_time_is_as_sure_as_the_total),
+        cmocka_unit_test(a_part_of_the_tps_is_as_sure_as_its_cost),
         cmocka_unit_test(a_patch_marks_what_it_touches_and_says_when_it_was_not_sampled),
         cmocka_unit_test(a_patched_function_is_a_finding_at_half_the_least_size),
         cmocka_unit_test(a_side_without_symbols_makes_no_findings),
