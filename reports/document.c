@@ -1,6 +1,7 @@
 #include "reports/document.h"
 
 #include "model/util/text.h"
+#include "reports/figure.h"
 
 /* Stands on both sides of code within a string. No printable text holds a control character. */
 #define CODE_MARK "\x1f"
@@ -108,6 +109,14 @@ TableRow *table_add_row(Table *table, ShownIn shown_in, const char *name)
     *row = (TableRow){.shown_in = shown_in, .fields = {name}, .plotted = estimate_unknown()};
     g_ptr_array_add(table->rows, row);
     return row;
+}
+
+void table_row_set_difference(const Table *table, TableRow *row, guint field, double base,
+                              double new, Estimate delta)
+{
+    DifferenceText text = figure_difference(table->arena, base, new, delta);
+    row->fields[field] = text.levels;
+    row->fields[field + 1] = text.change;
 }
 
 bool block_is_shown(const Block *block, ShownIn shown_in)

@@ -38,13 +38,16 @@ enum { MOST_COLUMNS = 12 };
 typedef enum {
     COLUMN_TEXT,
     COLUMN_FIGURE,
-    COLUMN_MINOR_FIGURE, /* gives way to the plot on a narrow screen */
+    COLUMN_MINOR_FIGURE, /* on a narrow screen, it goes below the row's name */
 } ColumnKind;
 
 typedef struct {
     const char *title;
     ColumnKind kind;
 } TableColumn;
+
+/* A function's own cost, that with the libraries and kernel below it, or that with all it calls. */
+typedef enum { MEASURE_SELF, MEASURE_CHARGED, MEASURE_TOTAL } CostMeasure;
 
 typedef struct {
     ShownIn shown_in;
@@ -54,6 +57,7 @@ typedef struct {
     const char *detail;               /* a line below the row */
     const char *anchor;               /* the heading that a click leads to */
     const CostRow *function;          /* or the function that a click selects */
+    CostMeasure measure;              /* which of its costs this row has */
     Estimate plotted;
     bool is_nested; /* under an earlier row, which is its heading */
     bool is_total;  /* in a waterfall, it is drawn from zero and not from the row above */
@@ -107,6 +111,7 @@ typedef struct {
     Preformatted panes[2]; /* side by side; the second may have no text */
     bool is_verbatim; /* they are meant to be pasted, so a mail neither wraps nor indents them */
     const Comparison *profile; /* the comparison whose functions it shows or links to */
+    double whole_us; /* what all of a single run's profile costs a transaction; else not positive */
 } Block;
 
 /* It borrows from the Findings that it was made of. */
@@ -147,6 +152,10 @@ guint document_begin_section(Document *document, int level, const char *parent, 
 void document_end_section(Document *document, guint position);
 
 TableRow *table_add_row(Table *table, ShownIn shown_in, const char *name);
+
+/* Fills two fields, from `field` on, with the levels and the change between them. */
+void table_row_set_difference(const Table *table, TableRow *row, guint field, double base,
+                              double new, Estimate delta);
 
 /* Whether the block has anything to show there. A table without rows has not. */
 bool block_is_shown(const Block *block, ShownIn shown_in);

@@ -8,7 +8,7 @@
 #define WIDEST_FALL_PCT 99
 #define WIDEST_RISE_PCT 1e5
 
-enum { MOST_DECIMALS = 9, MOST_DIGITS = 6, PLAIN_DIGITS = 3 };
+enum { MOST_DECIMALS = 9, MOST_DIGITS = 6, MOST_LEVEL_DIGITS = 10, PLAIN_DIGITS = 3 };
 
 /* Anything smaller is what floating-point arithmetic leaves of a zero. */
 static const double negligible = 1e-9;
@@ -26,6 +26,11 @@ DisplayUnit time_unit_for_rows(const GPtrArray *rows)
     foreach_ptr (const CostRow, row, rows)
         largest = fmax(largest, fmax(row->base_us, row->new_us));
     return time_unit_for(largest);
+}
+
+DisplayUnit time_unit_for_shares(double whole_us)
+{
+    return time_unit_for(whole_us / 10);
 }
 
 DisplayUnit memory_unit_for(double bytes)
@@ -182,12 +187,16 @@ static const char *bound(Arena *arena, double value, int decimals)
     return figure_signed(arena, value, decimals);
 }
 
+bool ratio_is_very_wide(Estimate percent)
+{
+    return percent.low < -WIDEST_FALL_PCT && percent.high > WIDEST_RISE_PCT;
+}
+
 const char *figure_bounds(Arena *arena, Estimate percent)
 {
     if (!isfinite(percent.low) && !isfinite(percent.high))
         return "[no interval]";
-    /* Two or three rounds can give a ratio bounds of many digits, which say only "very wide". */
-    if (percent.low < -WIDEST_FALL_PCT && percent.high > WIDEST_RISE_PCT)
+    if (ratio_is_very_wide(percent))
         return "[very wide]";
     int decimals = decimals_for_percent(percent);
     return arena_printf(arena, "[%s, %s]", bound(arena, percent.low, decimals),
@@ -225,10 +234,74 @@ const char *figure_ratio_level(Arena *arena, Change change, double level, double
     return figure_number(arena, level / divisor, decimals);
 }
 
+/* By how many of their last digit the rounded levels differ more than the rounded change says. */
+static long rounding_gap(double base, double new, double delta, int decimals)
+{
+    double gap = rounded(new, decimals) - rounded(base, decimals) - rounded(delta, decimals);
+    return isfinite(gap) ? lround(gap * pow(10, decimals)) : 0;
+}
+
+/* Those of the interval, unless the levels need more to be told apart, or one more to add up. */
+static int decimals_for_difference(double base, double new, Estimate delta)
+{
+    double larger = fmax(fabs(base), fabs(new));
+    bool has_scale = has_size(delta.value) || has_size(delta.half_width);
+    int decimals =
+        has_scale ? decimals_for_estimate(delta) : decimals_for_digits(larger, PLAIN_DIGITS);
+    if (has_size(larger))
+        decimals = CLAMP(decimals, decimals_for_digits(larger, 2),
+                         decimals_for_digits(larger, MOST_LEVEL_DIGITS));
+    bool has_one_digit = !(delta.half_width >= 9.95 * pow(10, -decimals));
+    return decimals + (has_one_digit && rounding_gap(base, new, delta.value, decimals) != 0 &&
+                       rounding_gap(base, new, delta.value, decimals + 1) == 0);
+}
+
+/* A level below the last digit of a far larger one must not read as nothing. */
+static const char *level_beside(Arena *arena, double level, double shown, int decimals)
+{
+    if (isfinite(level) && !has_size(level))
+        return "0";
+    if (shown != 0)
+        return figure_number(arena, shown, decimals);
+    return figure_number(arena, level,
+                         MAX(decimals_for_digits(level, 1), MIN(decimals_for_digits(level, 2), 0)));
+}
+
+DifferenceText figure_difference(Arena *arena, double base, double new, Estimate delta)
+{
+    int decimals = decimals_for_difference(base, new, delta);
+    double shown_base = rounded(base, decimals);
+    double shown_new = rounded(new, decimals);
+    /* If they still do not add up, the level that is nearer a tie is rounded the other way. */
+    double step = pow(10, -decimals);
+    if (fabs(new - base - delta.value) < step / 100) {
+        double gap = step * (double)rounding_gap(base, new, delta.value, decimals);
+        if (fabs(shown_base - base) > fabs(shown_new - new))
+            shown_base = rounded(shown_base + gap, decimals);
+        else
+            shown_new = rounded(shown_new - gap, decimals);
+    }
+    return (DifferenceText){arena_printf(arena, "%s -> %s",
+                                         level_beside(arena, base, shown_base, decimals),
+                                         level_beside(arena, new, shown_new, decimals)),
+                            plus_or_minus(arena, delta, decimals, "")};
+}
+
 const char *figure_levels(Arena *arena, double base, double new, Estimate delta)
 {
-    return arena_printf(arena, "%s -> %s", figure_level(arena, base, delta),
-                        figure_level(arena, new, delta));
+    return figure_difference(arena, base, new, delta).levels;
+}
+
+const char *figure_share(Arena *arena, Estimate pct)
+{
+    return figure_estimate(arena, pct, isfinite(pct.half_width) && pct.half_width >= 0.1 ? 1 : 2,
+                           "%");
+}
+
+const char *figure_share_cost(Arena *arena, Estimate pct, double whole_us, DisplayUnit unit)
+{
+    Estimate cost = unit_convert((DisplayUnit){unit.name, 100 * unit.size / whole_us}, pct);
+    return figure_level(arena, cost.value, cost);
 }
 
 const char *figure_change_levels(Arena *arena, Change change, double divisor)

@@ -35,16 +35,32 @@ const char *figure_duration(Arena *arena, double seconds);
 const char *figure_delta(Arena *arena, Estimate delta);   /* +1.42 ±0.06 */
 const char *figure_points(Arena *arena, Estimate points); /* percentage points: -6.5% ±0.3 */
 
+/* A share of one profile, and what it comes to in `unit` if 100% is `whole_us`. */
+const char *figure_share(Arena *arena, Estimate pct); /* 5.7% ±0.7 */
+const char *figure_share_cost(Arena *arena, Estimate pct, double whole_us, DisplayUnit unit);
+DisplayUnit time_unit_for_shares(double whole_us);
+
 /* A ratio's interval is lopsided, so it is shown by its bounds. */
 const char *figure_percent(Arena *arena, Estimate percent); /* -6.9% */
 const char *figure_bounds(Arena *arena, Estimate percent);  /* [-7.8, -5.9] */
 const char *figure_ratio(Arena *arena, Estimate percent);   /* -6.9% [-7.8, -5.9] */
 
+/* Two or three rounds can give a ratio bounds of many digits, which say only "very wide". */
+bool ratio_is_very_wide(Estimate percent);
+
 /* One side's level, as precise as the difference or the ratio between the sides. */
 const char *figure_level(Arena *arena, double level, Estimate delta);
 const char *figure_ratio_level(Arena *arena, Change change, double level, double divisor);
 
-/* Both sides: 0.10 -> 1.52 */
+/* Two levels and the change between them, rounded alike so that they add up. */
+typedef struct {
+    const char *levels; /* 0.10 -> 1.52 */
+    const char *change; /* +1.42 ±0.06 */
+} DifferenceText;
+
+DifferenceText figure_difference(Arena *arena, double base, double new, Estimate delta);
+
+/* Both sides alone: 0.10 -> 1.52 */
 const char *figure_levels(Arena *arena, double base, double new, Estimate delta);
 const char *figure_change_levels(Arena *arena, Change change, double divisor);
 

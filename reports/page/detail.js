@@ -11,11 +11,13 @@ export const MEASURES = { self: "Self", charged: "With libraries", total: "Total
 /**
  * @param {ViewState} state
  * @param {Fn} fn
+ * @param {string | null} measure that of the figure beside the link
  */
-export function functionLink(state, fn) {
+export function functionLink(state, fn, measure) {
   const name = element("code", {}, fn.name);
   if (!Object.values(fn.costs).some(Boolean)) return name;
-  return state.bindLink(element("a", {}, name), "functions", { fn: fn.key, find: "" });
+  const changes = { fn: fn.key, find: "", measure: measure === "self" ? "" : (measure ?? "") };
+  return state.bindLink(element("a", {}, name), "functions", changes);
 }
 
 /**
@@ -56,12 +58,34 @@ function costsTable(fn) {
  */
 function callsTable(calls, profile, state) {
   if (calls.length === 0) return element("p", { class: "caption" }, "None was sampled.");
+  /** @param {number} id */
+  const name = (id) =>
+    id < 0 ? counted(-id, "other") : functionLink(state, profile.functions[id], "total");
   const rows = calls.map(([id, base, next]) =>
-    figureRow(id < 0 ? counted(-id, "other") : functionLink(state, profile.functions[id]), [
+    figureRow(name(id), [
       profile.singleRun ? toDigits(next, 2) : `${toDigits(base, 2)} -> ${toDigits(next, 2)}`,
     ]),
   );
   return element("table", {}, ...rows);
+}
+
+/**
+ * The measure of the table, unless the function is a finding only by another.
+ * @param {Fn} fn
+ * @param {string} measure
+ */
+function measureToChart(fn, measure) {
+  const known = [measure, ...Object.keys(MEASURES)].filter((other) => fn.costs[other]);
+  return known.find((other) => fn.costs[other]?.significant) ?? known[0];
+}
+
+/**
+ * @param {Detail} detail
+ * @param {string} measure
+ */
+function roundsOf({ self, charged, total }, measure) {
+  if (measure === "total") return total;
+  return measure === "charged" ? (charged ?? self) : self;
 }
 
 /**
@@ -163,7 +187,9 @@ export function detailPanel(fn, measure, profile, state) {
   const place = [fn.file, fn.object, fn.subsystem, fn.role].filter(Boolean).join(" · ");
   const flameLink = element("a", {}, "Find in the flame graph");
   state.bindLink(flameLink, "flame", { mark: fn.name, zoom: "", time: "" });
-  const grid = element("div", { class: "parts" }, part(`Cost, ${unit}`, costsTable(fn)));
+  const costUnit = profile.singleRun ? profile.shareUnit : unit;
+  const title = costUnit ? `Cost, ${costUnit}` : "Share";
+  const grid = element("div", { class: "parts" }, part(title, costsTable(fn)));
   const panel = element(
     "div",
     { class: "panel" },
@@ -179,9 +205,9 @@ export function detailPanel(fn, measure, profile, state) {
     return panel;
   }
 
-  const shown = detail.charged && (measure === "charged" || !detail.self) ? "charged" : "self";
-  const rounds = detail[shown] ?? [];
-  if (!profile.singleRun)
+  const shown = measureToChart(fn, measure);
+  const rounds = roundsOf(detail, shown);
+  if (!profile.singleRun && rounds?.length)
     grid.append(part(`${MEASURES[shown]}, in each round`, ...roundsChart(rounds)));
   grid.append(
     part(`Called from, ${unit}`, callsTable(detail.callers, profile, state)),

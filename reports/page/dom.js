@@ -75,17 +75,46 @@ export function searchBox(label, search) {
 }
 
 /**
- * Replaces the content, and gives the keyboard's focus back to the element with the same
- * `data-focus`.
+ * Gives the keyboard's focus to any element, without scrolling.
+ * @param {HTMLElement} target
+ */
+export function focusOn(target) {
+  if (!target.matches("a, button, input")) target.tabIndex = -1;
+  target.focus({ preventScroll: true });
+}
+
+/**
+ * @param {HTMLElement} container
+ * @param {string} key
+ */
+function findByFocusKey(container, key) {
+  const found = container.querySelector(`[data-focus="${CSS.escape(key)}"]`);
+  return found instanceof HTMLElement ? found : null;
+}
+
+/**
+ * Replaces the content. The keyboard's focus goes back to the element with the same `data-focus`,
+ * or else to the container.
  * @param {HTMLElement} container
  * @param {Child[]} children
  */
 export function redraw(container, ...children) {
-  const active = document.activeElement;
-  const focused = container.contains(active) && active?.getAttribute("data-focus");
+  const active = container.contains(document.activeElement) ? document.activeElement : null;
   container.replaceChildren();
   fill(container, {}, children);
-  if (!focused) return;
-  const successor = container.querySelector(`[data-focus="${CSS.escape(focused)}"]`);
-  if (successor instanceof HTMLElement) successor.focus({ preventScroll: true });
+  if (active)
+    focusOn(findByFocusKey(container, active.getAttribute("data-focus") ?? "") ?? container);
+}
+
+/**
+ * Keeps an element at its height on the screen, whatever `change` adds or removes above it.
+ * @param {HTMLElement} container
+ * @param {string} key the element's `data-focus`
+ * @param {() => void} change
+ */
+export function holdInPlace(container, key, change) {
+  const top = () => findByFocusKey(container, key)?.getBoundingClientRect().top ?? NaN;
+  const before = top();
+  change();
+  scrollBy(0, top() - before || 0);
 }

@@ -10,14 +10,6 @@ export function typeset(figure) {
 }
 
 /**
- * @param {string} figure as written by tpsdiff
- * @returns {number} 0 if it is unknown
- */
-export function parseFigure(figure) {
-  return parseFloat(figure.replaceAll(",", "")) || 0;
-}
-
-/**
  * @param {number} value
  * @param {number} digits
  */
@@ -34,17 +26,36 @@ export function counted(count, noun) {
 }
 
 /**
- * The half-width gets one digit, or two if the first is a 1, as in figure.c.
- * @param {number} delta
+ * A frame's two levels and their change, rounded alike, as figure_difference() rounds a row's.
+ * @param {number} base
+ * @param {number} next
  * @param {number} halfWidth NaN if it is unknown
  */
-export function withInterval(delta, halfWidth) {
-  const sign = delta > 0 ? "+" : delta < 0 ? "-" : "";
-  if (!(halfWidth > 0))
-    return typeset(`${sign}${toDigits(Math.abs(delta))} ±${halfWidth === 0 ? 0 : "?"}`);
-  const decimals = Math.min(9, Math.max(0, -Math.floor(Math.log10(halfWidth / 2))));
-  const size = Math.abs(delta).toFixed(decimals);
-  return typeset(`${Number(size) === 0 ? "" : sign}${size} ±${halfWidth.toFixed(decimals)}`);
+export function difference(base, next, halfWidth) {
+  /** @type {(value: number, digits: number) => number} */
+  const decimalsFor = (value, digits) => (value ? digits - 1 - Math.floor(Math.log10(value)) : 0);
+  const larger = Math.max(base, next);
+  const ofInterval = halfWidth > 0 ? decimalsFor(halfWidth / 2, 1) : decimalsFor(larger, 3);
+  let decimals = Math.min(9, Math.max(0, ofInterval, decimalsFor(larger, 2)));
+  /** @param {number} value */
+  const steps = (value) => Math.sign(value) * Math.round(Math.abs(value) * 10 ** decimals);
+  const delta = next - base;
+  for (let extra = 0; extra < 6 && steps(next) - steps(base) !== steps(delta); extra++) decimals++;
+  /** @param {number} value */
+  const text = (value) =>
+    value.toLocaleString("en-US", {
+      minimumFractionDigits: decimals,
+      maximumFractionDigits: decimals,
+    });
+  /** @param {number} value */
+  const level = (value) => (steps(value) === 0 ? toDigits(value, 1) : text(value));
+  const sign = ["−", "", "+"][Math.sign(steps(delta)) + 1];
+  const least = halfWidth > 0 ? 10 ** -decimals : 0;
+  const width = Number.isNaN(halfWidth) ? "?" : text(Math.max(halfWidth, least));
+  return {
+    levels: `${level(base)} → ${level(next)}`,
+    change: `${sign}${text(Math.abs(delta))} ±${width}`,
+  };
 }
 
 /**

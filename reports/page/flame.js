@@ -2,9 +2,10 @@
 // not a canvas, so that it can be printed and used from the keyboard.
 import { functionLink } from "./detail.js";
 import { button, choice, element, redraw, searchBox } from "./dom.js";
-import { counted, emphasisOf } from "./figures.js";
-import { describe, layOut, levelsOf, matchedCost, neighbour } from "./frames.js";
+import { counted, emphasisOf, typeset } from "./figures.js";
+import { describe, layOut, neighbour } from "./frames.js";
 import { unpackTree } from "./profile.js";
+import { FrameSearch } from "./search.js";
 
 /** @import { Box } from "./frames.js" */
 /** @import { Frame, PackedTree, Profile } from "./profile.js" */
@@ -32,15 +33,15 @@ export class FlameGraph {
     this.boxes = [];
     this.unit = "";
     this.drawnWidth = 0;
-    this.search = searchBox("Search frames", (mark) =>
-      state.set("flame", { mark }, { typing: true }),
-    );
+    this.found = new FrameSearch("", profile, [], "");
+    this.search = searchBox("Search frames", (mark) => state.set("flame", { mark }, "mark"));
     this.choices = element("span", { class: "choices" });
+    this.matches = element("p", { class: "matches", role: "status" });
     this.status = element("p", { class: "status" });
     this.graph = element("div", { class: "graph", role: "group", "aria-label": "Flame graph" });
     this.caption = element("div");
     const controls = element("div", { class: "controls" }, this.search, this.choices);
-    redraw(container, controls, this.status, this.graph, this.caption);
+    redraw(container, controls, this.matches, this.status, this.graph, this.caption);
     this.listen();
     state.watch(["mark", "side", "invert", "time", "zoom"], () => this.draw());
   }
@@ -48,6 +49,10 @@ export class FlameGraph {
   get times() {
     const { onCpu, offCpu } = this.profile;
     return { ...(onCpu && { "": "On CPU" }), ...(offCpu && { off: "Off CPU" }) };
+  }
+
+  get isOnCpu() {
+    return this.state.oneOf("time", this.times) !== "off";
   }
 
   /** @param {Record<string, string>} changes */
@@ -94,19 +99,22 @@ export class FlameGraph {
 
   /** @param {Frame} frame */
   showStatus(frame) {
-    const name = frame.fn ? functionLink(this.state, frame.fn) : frame.name;
+    const name = frame.fn ? functionLink(this.state, frame.fn, "total") : frame.name;
     redraw(this.status, element("b", {}, name), " ", this.describe(frame));
   }
 
   /** @param {Frame} frame */
   describe(frame) {
+    if (this.isServerCpu(frame)) return `the server's CPU time, ${typeset(this.profile.cpu ?? "")}`;
     return describe(frame, this.unit, this.profile.singleRun);
   }
 
-  /** @param {Frame} frame */
-  matches(frame) {
-    const wanted = this.state.get("mark").toLowerCase();
-    return wanted !== "" && frame.fn !== null && frame.name.toLowerCase().includes(wanted);
+  /**
+   * The root has the figure that the rest of the page gives, and is no test among the frames.
+   * @param {Frame} frame
+   */
+  isServerCpu(frame) {
+    return !frame.parent && this.isOnCpu && this.profile.cpu !== null;
   }
 
   /**
@@ -125,11 +133,10 @@ export class FlameGraph {
     });
     if (labelled) made.textContent = frame.name;
     made.classList.toggle("above", above);
-    const merged = frame.parent !== null && !frame.fn;
-    const inside = merged && matchedCost(frame, (other) => this.matches(other));
-    made.classList.toggle("merged", merged);
+    made.classList.toggle("root", this.isServerCpu(frame));
+    made.classList.toggle("merged", frame.parent !== null && !frame.fn);
     made.classList.toggle("vanished", frame.significant && frame.next === 0);
-    made.classList.toggle("match", inside ? inside.base + inside.next > 0 : this.matches(frame));
+    made.classList.toggle("match", !above && this.found.marks(frame));
     const strength = Math.sqrt(Math.abs(delta) / Math.max(frame.base, frame.next));
     if (frame.significant) made.style.setProperty("--strength", `${10 + 90 * strength}%`);
     made.style.left = `${100 * left}%`;
@@ -158,30 +165,22 @@ export class FlameGraph {
 
   /**
    * @param {PackedTree} tree
-   * @param {Frame} focus
    * @param {string} side
    */
-  drawCaption(tree, focus, side) {
+  drawCaption(tree, side) {
     const keys = {
       worse: "costs more",
       better: "costs less",
-      plain: "not significant",
+      plain: "no finding",
       vanished: "gone in new",
     };
     const { singleRun } = this.profile;
     const legend = Object.entries(singleRun ? {} : keys).map(([kind, text]) =>
       element("span", { class: kind }, text),
     );
-    const cost = matchedCost(focus, (frame) => this.matches(frame));
-    const matched = `Matching frames: ${levelsOf(cost, this.unit, singleRun)}`;
     redraw(
       this.caption,
-      element(
-        "p",
-        { class: "legend swatches" },
-        ...legend,
-        this.state.get("mark") && element("b", { role: "status" }, matched),
-      ),
+      element("p", { class: "legend swatches" }, ...legend),
       element(
         "p",
         { class: "caption" },
@@ -189,6 +188,10 @@ export class FlameGraph {
           ? "Width is the share of the samples. "
           : `Width is the cost ${side ? `on ${side}` : "as the mean of base and new"}; ` +
               "a stronger colour is a larger change for the frame's size. ",
+        this.isOnCpu &&
+          this.profile.cpu &&
+          "Frames are arithmetic means over the rounds, and the server's CPU time is a geometric " +
+            "one, so they differ a little. ",
         "Click or press Enter to zoom, arrow keys to move, Escape to zoom out.",
         tree.pruned > 0 &&
           ` ${counted(tree.pruned, "small frame")} are merged to keep the page small. ` +
@@ -199,7 +202,7 @@ export class FlameGraph {
 
   draw() {
     const { state, profile } = this;
-    const trees = state.oneOf("time", this.times) === "off" ? profile.offCpu : profile.onCpu;
+    const trees = this.isOnCpu ? profile.onCpu : profile.offCpu;
     if (!trees) return;
     const tree = trees[state.oneOf("invert", DIRECTIONS) ? 1 : 0];
     const frames = this.unpacked.get(tree) ?? unpackTree(tree, profile.functions);
@@ -210,16 +213,20 @@ export class FlameGraph {
     if (this.search.value !== state.get("mark")) this.search.value = state.get("mark");
     this.unit = tree.unit;
     this.drawnWidth = this.graph.clientWidth;
-    this.boxes = layOut(focus, side, NARROWEST_PIXELS / this.drawnWidth, state.get("mark"));
+    this.found = new FrameSearch(state.get("mark"), profile, frames, side);
+    this.boxes = layOut(focus, side, NARROWEST_PIXELS / this.drawnWidth, this.found);
     const rows = 1 + this.boxes.reduce((deepest, box) => Math.max(deepest, box.depth), 0);
     const hadFocus = this.graph.contains(document.activeElement);
     const buttons = this.boxes.map((box, i) => this.frameButton(box, i, focus));
     this.graph.style.height = `${rows * ROW_PIXELS}px`;
-    this.graph.classList.toggle("searching", state.get("mark") !== "");
+    this.graph.classList.toggle("searching", this.found.isActive);
     this.graph.replaceChildren(...buttons);
     if (hadFocus) buttons.find((made) => made.tabIndex === 0)?.focus({ preventScroll: true });
     this.drawChoices(focus.parent !== null);
     this.showStatus(focus);
-    this.drawCaption(tree, focus, side);
+    this.drawCaption(tree, side);
+    this.matches.textContent = this.found.isActive
+      ? this.found.summary(focus, this.unit, this.isOnCpu)
+      : "";
   }
 }

@@ -1,7 +1,8 @@
 // Where a flame graph's frames go, and what they say.
-import { toDigits, withInterval } from "./figures.js";
+import { difference, toDigits } from "./figures.js";
 
 /** @import { Frame } from "./profile.js" */
+/** @import { FrameSearch as Search } from "./search.js" */
 /**
  * A frame as it is drawn. `above` marks the callers of the frame that is zoomed to.
  * @typedef {{frame: Frame, depth: number, left: number, width: number, above: boolean}} Box
@@ -12,7 +13,7 @@ import { toDigits, withInterval } from "./figures.js";
  * @param {Frame} frame
  * @param {string} side "base", "new", or "" for both
  */
-function weightOf(frame, side) {
+export function weightOf(frame, side) {
   if (side === "") return (frame.base + frame.next) / 2;
   return side === "base" ? frame.base : frame.next;
 }
@@ -42,9 +43,9 @@ function bundle(parent, children) {
  * @param {Frame} focus
  * @param {string} side
  * @param {number} narrowest
- * @param {string} wanted a name that is drawn however narrow, as significant frames are
+ * @param {Search} search its matches, or a box that holds them, are drawn however narrow
  */
-export function layOut(focus, side, narrowest, wanted) {
+export function layOut(focus, side, narrowest, search) {
   /** @type {Frame[]} */
   const callers = [];
   for (let frame = focus.parent; frame; frame = frame.parent) callers.unshift(frame);
@@ -59,7 +60,7 @@ export function layOut(focus, side, narrowest, wanted) {
     const narrow = [];
     for (const child of frame.children) {
       const part = weightOf(child, side) / whole;
-      if (part >= narrowest || (part > 0 && (child.significant || child.name === wanted))) {
+      if (part >= narrowest || (part > 0 && (child.significant || search.singlesOut(child)))) {
         place(child, depth + 1, left, part);
         left += part;
       } else if (part > 0) {
@@ -68,28 +69,11 @@ export function layOut(focus, side, narrowest, wanted) {
     }
     const rest = bundle(frame, narrow);
     const share = weightOf(rest, side) / whole;
-    if (share >= narrowest)
+    if (share >= narrowest || narrow.some((child) => search.holdsMatch(child)))
       boxes.push({ frame: rest, depth: depth + 1, left, width: share, above: false });
   };
   place(focus, callers.length, 0, 1);
   return boxes;
-}
-
-/**
- * The cost of the frames that match, counting none twice.
- * @param {Frame} frame
- * @param {(frame: Frame) => boolean} matches
- * @returns {{base: number, next: number}}
- */
-export function matchedCost(frame, matches) {
-  if (matches(frame)) return frame;
-  const sum = { base: 0, next: 0 };
-  for (const child of frame.children) {
-    const { base, next } = matchedCost(child, matches);
-    sum.base += base;
-    sum.next += next;
-  }
-  return sum;
 }
 
 /**
@@ -112,8 +96,11 @@ export function describe(frame, unit, singleRun) {
   if (singleRun && !frame.parent) return levels;
   if (singleRun)
     return `${levels}, ±${Number.isNaN(frame.halfWidth) ? "?" : toDigits(frame.halfWidth, 1)}`;
-  const change = withInterval(frame.next - frame.base, frame.halfWidth);
-  return `${levels}, ${change}, ${frame.significant ? "significant" : "not significant"}`;
+  const text = difference(frame.base, frame.next, frame.halfWidth);
+  const figures = `${text.levels} ${unit}, ${text.change}`;
+  if (frame.significant) return `${figures}, significant`;
+  const excludesZero = Math.abs(frame.next - frame.base) > frame.halfWidth;
+  return `${figures}, ${excludesZero ? "not a finding among so many frames" : "not significant"}`;
 }
 
 /**

@@ -1,6 +1,6 @@
 // The table of functions: sorting, searching, grouping and selecting.
 import { MEASURES, detailPanel } from "./detail.js";
-import { button, choice, element, redraw, searchBox } from "./dom.js";
+import { button, choice, element, holdInPlace, redraw, searchBox } from "./dom.js";
 import { counted, emphasisOf, typeset } from "./figures.js";
 import { IntervalPlot } from "./plot.js";
 import { unpackCost } from "./profile.js";
@@ -17,6 +17,7 @@ const GROUPINGS = { "": "Flat", subsystem: "By subsystem", role: "By process" };
 /** @type {Record<string, (a: Row, b: Row) => number>} */
 const ORDERS = {
   "": (a, b) =>
+    a.cost.position - b.cost.position ||
     Number(b.cost.significant) - Number(a.cost.significant) ||
     Math.abs(b.cost.delta) - Math.abs(a.cost.delta) ||
     b.cost.next - a.cost.next,
@@ -32,6 +33,30 @@ const MEANINGS = {
   total: "Total includes all that a function calls, so these rows overlap.",
 };
 
+/**
+ * What stands after a function's name. Its file and object do if only they match the search.
+ * @param {Fn} fn
+ * @param {string} wanted
+ */
+function marksOf(fn, wanted) {
+  const usual = fn.marks || (fn.object === "postgres" ? "" : fn.object);
+  /** @param {string} text */
+  const matches = (text) => text.toLowerCase().includes(wanted.toLowerCase());
+  if (matches(fn.name) || matches(usual)) return usual;
+  return [usual, [fn.file, fn.object].find(matches)].filter(Boolean).join(", ");
+}
+
+/**
+ * @param {string} text
+ * @param {string} wanted
+ */
+function withMatchMarked(text, wanted) {
+  const from = wanted ? text.toLowerCase().indexOf(wanted.toLowerCase()) : -1;
+  if (from < 0) return [text];
+  const to = from + wanted.length;
+  return [text.slice(0, from), element("mark", {}, text.slice(from, to)), text.slice(to)];
+}
+
 export class FunctionTable {
   /**
    * @param {HTMLElement} container
@@ -42,7 +67,7 @@ export class FunctionTable {
     this.profile = profile;
     this.state = state;
     this.search = searchBox("Search functions and files", (find) =>
-      state.set("functions", { find, more: "" }, { typing: true }),
+      state.set("functions", { find, more: "" }, "find"),
     );
     this.choices = element("span", { class: "choices" });
     this.body = element("div");
@@ -53,6 +78,10 @@ export class FunctionTable {
 
   get measure() {
     return this.state.oneOf("measure", MEASURES);
+  }
+
+  get levelsUnit() {
+    return this.profile.singleRun ? this.profile.shareUnit : this.profile.unit;
   }
 
   get showsPartOfTps() {
@@ -71,7 +100,8 @@ export class FunctionTable {
     const rows = [];
     for (const fn of this.profile.functions) {
       const cost = fn.costs[this.measure];
-      if (cost && `${fn.name} ${fn.file} ${fn.object} ${fn.marks}`.toLowerCase().includes(wanted))
+      const texts = [fn.name, fn.file, fn.object, fn.marks];
+      if (cost && texts.some((text) => text.toLowerCase().includes(wanted)))
         rows.push({ fn, cost });
     }
     rows.sort(ORDERS[this.state.oneOf("sort", ORDERS)]);
@@ -111,9 +141,9 @@ export class FunctionTable {
       "tr",
       {},
       this.sortingHeader("function", "name", "text"),
-      singleRun
-        ? element("td", { class: "figure minor" })
-        : this.sortingHeader(unit, "cost", "figure minor"),
+      this.levelsUnit
+        ? this.sortingHeader(this.levelsUnit, "cost", "figure minor")
+        : element("td", { class: "figure minor" }),
       this.sortingHeader(singleRun ? unit : "change", "change", "figure"),
       this.showsPartOfTps && element("th", { class: "figure minor" }, "of tps"),
       this.plot.axis(singleRun ? "" : "+"),
@@ -125,14 +155,17 @@ export class FunctionTable {
    * @param {(Node | string)[]} name
    * @param {Cost | null} cost
    */
-  costRow(name, cost, levels = cost?.levels ?? "") {
+  costRow(name, cost, levels = cost?.levels ?? "", change = cost?.change ?? "") {
+    const points = this.showsPartOfTps ? cost?.points : "";
+    const minor = [levels && `${this.levelsUnit}: ${levels}`, points && `of tps: ${points}`];
+    const heading = { scope: "row", "data-minor": typeset(minor.filter(Boolean).join("\n")) };
     return element(
       "tr",
       { class: cost ? emphasisOf(cost.significant, cost.delta) : "plain" },
-      element("th", { scope: "row" }, ...name),
+      element("th", heading, ...name),
       element("td", { class: "figure minor" }, typeset(levels)),
-      element("td", { class: "figure" }, typeset(cost?.change ?? "")),
-      this.showsPartOfTps && element("td", { class: "figure minor" }, typeset(cost?.points ?? "")),
+      element("td", { class: "figure" }, typeset(change)),
+      this.showsPartOfTps && element("td", { class: "figure minor" }, typeset(points ?? "")),
       this.plot.cell(cost),
     );
   }
@@ -143,13 +176,18 @@ export class FunctionTable {
    */
   functionRows(fn, cost) {
     const selected = fn.key === this.state.get("fn");
-    const name = button(fn.name, () => this.change({ fn: selected ? "" : fn.key }), {
+    const key = `fn ${fn.key}`;
+    const toggle = () =>
+      holdInPlace(this.body, key, () => this.change({ fn: selected ? "" : fn.key }));
+    const name = button("", toggle, {
       class: "name",
       "aria-expanded": String(selected),
-      "data-focus": `fn ${fn.key}`,
+      "data-focus": key,
     });
-    const marks = fn.marks || (fn.object === "postgres" ? "" : fn.object);
-    const row = this.costRow([name, " ", element("span", { class: "marks" }, marks)], cost);
+    const wanted = this.state.get("find");
+    name.append(...withMatchMarked(fn.name, wanted));
+    const marks = withMatchMarked(marksOf(fn, wanted), wanted);
+    const row = this.costRow([name, " ", element("span", { class: "marks" }, ...marks)], cost);
     if (!selected) return [row];
     row.classList.add("selected");
     const panel = detailPanel(fn, this.measure, this.profile, this.state);
@@ -199,8 +237,9 @@ export class FunctionTable {
       table.append(body);
     }
     const [pruned, levels] = this.profile.rest[this.measure] ?? [0, ""];
-    if (complete && pruned > 0)
-      table.append(element("tbody", {}, this.costRow([counted(pruned, "other")], null, levels)));
+    const figures = this.profile.singleRun ? ["", levels] : [levels, ""];
+    const rest = this.costRow([counted(pruned, "other")], null, figures[0], figures[1]);
+    if (complete && pruned > 0) table.append(element("tbody", {}, rest));
     return table;
   }
 
@@ -212,8 +251,8 @@ export class FunctionTable {
     const more = String((Number(this.state.get("more")) || 0) + 1);
     const [pruned, levels] = this.profile.rest[this.measure] ?? [0, ""];
     const prunedNote =
-      ` Another ${counted(pruned, "small function")}, together ${typeset(levels)} ` +
-      `${this.profile.unit}, are only in the JSON report.`;
+      ` Another ${counted(pruned, "small function")}, together ${typeset(levels)}` +
+      `${this.profile.singleRun ? "" : ` ${this.profile.unit}`}, are only in the JSON report.`;
     return element(
       "p",
       { class: "caption" },

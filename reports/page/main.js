@@ -3,7 +3,7 @@ import { functionLink } from "./detail.js";
 import { FlameGraph } from "./flame.js";
 import { FunctionTable } from "./functions.js";
 import { unpackProfile } from "./profile.js";
-import { ViewState, followFragment } from "./state.js";
+import { ViewState, followAddress } from "./state.js";
 
 /** @import { Profile } from "./profile.js" */
 
@@ -21,7 +21,7 @@ function linkNames(profile, state) {
         candidate.name === name.getAttribute("data-function") &&
         candidate.file === name.getAttribute("data-file"),
     );
-    if (fn) name.replaceChildren(functionLink(state, fn));
+    if (fn) name.replaceChildren(functionLink(state, fn, name.getAttribute("data-measure")));
   }
 }
 
@@ -34,5 +34,4 @@ document.querySelectorAll('script[type="application/json"]').forEach((data, inde
   if (flame) new FlameGraph(flame, profile, state);
   linkNames(profile, state);
 });
-addEventListener("hashchange", followFragment);
-followFragment();
+followAddress();

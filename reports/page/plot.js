@@ -8,8 +8,8 @@ import { toDigits, typeset } from "./figures.js";
 export class IntervalPlot {
   /** @param {Cost[]} costs all that share the axis */
   constructor(costs) {
-    this.low = Math.min(0, ...costs.map((cost) => cost.delta - cost.halfWidth));
-    this.high = Math.max(0, ...costs.map((cost) => cost.delta + cost.halfWidth));
+    this.low = Math.min(0, ...costs.map((cost) => cost.low));
+    this.high = Math.max(0, ...costs.map((cost) => cost.high));
     this.length = this.high - this.low || 1;
   }
 
@@ -33,8 +33,8 @@ export class IntervalPlot {
   cell(cost) {
     const zero = shape("line", { class: "zero", x1: this.x(0), x2: this.x(0), y2: "100%" });
     const plot = shape("svg", { "aria-hidden": "true" }, zero);
-    if (cost) {
-      const [x1, x2] = [this.x(cost.delta - cost.halfWidth), this.x(cost.delta + cost.halfWidth)];
+    if (cost?.isKnown) {
+      const [x1, x2] = [this.x(cost.low), this.x(cost.high)];
       plot.append(
         shape("line", { class: "interval", x1, x2, y1: 14, y2: 14 }),
         shape("circle", { class: "point", cx: this.x(cost.delta), cy: 14, r: 3.5 }),

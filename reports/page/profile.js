@@ -1,10 +1,13 @@
 // Unpacks the profile that writers/html/packer.c put into the page. Throughout the script, `next`
 // is the figure for new, and `fn` a function, since JavaScript reserves those words.
-import { counted, parseFigure } from "./figures.js";
+import { counted } from "./figures.js";
 
 /**
- * @typedef {[base: string, next: string, delta: string, halfWidth: string, significant: number,
- *   points: string]} PackedCost `points` is its part of the change in tps.
+ * @typedef {number | null} Figure null if it is unknown
+ * @typedef {[levels: string, change: string, points: string, significant: number, position: number,
+ *   next: Figure, delta: Figure, low: Figure, high: Figure]} PackedCost Text to show, and unrounded
+ *   numbers to sort and plot. `points` is its part of the change in tps. `position` is its place in
+ *   the JSON report's list, or 0 for every total, since those have no list.
  * @typedef {[fn: number, base: number, next: number]} Call `fn` is an index into `names`; if it is
  *   negative, the call is the sum of that many small ones.
  * @typedef {[line: number, cost: number, text: string][]} SourceLines
@@ -14,6 +17,7 @@ import { counted, parseFigure } from "./figures.js";
  * @property {string[]} remarks
  * @property {Rounds | null} self
  * @property {Rounds} [charged] absent if it is the same as `self`
+ * @property {Rounds} total
  * @property {Call[]} callers
  * @property {Call[]} callees
  * @property {string[]} [hunks]
@@ -31,7 +35,9 @@ import { counted, parseFigure } from "./figures.js";
  * @typedef {object} PackedProfile
  * @property {string} unit
  * @property {boolean} singleRun there is no base, so each "change" is a share of the samples
+ * @property {string} shareUnit the unit of a single run's `levels`; "" if it has none
  * @property {boolean} hasBudget
+ * @property {string | null} cpu the server's CPU time and its change, in words
  * @property {string[]} strings what the numbers in `names` refer to
  * @property {[name: string, object: number, file: number, subsystem: number, role: number,
  *   marks: number][]} names
@@ -61,15 +67,19 @@ import { counted, parseFigure } from "./figures.js";
  */
 
 /** @param {PackedCost} packed */
-export function unpackCost([base, next, delta, halfWidth, significant, points]) {
+export function unpackCost(packed) {
+  const [levels, change, points, significant, position, next, delta, low, high] = packed;
   return {
-    levels: base && `${base} -> ${next}`,
-    change: delta === "?" ? delta : `${delta} ±${halfWidth}`,
+    levels,
+    change,
     points,
-    next: parseFigure(next),
-    delta: parseFigure(delta),
-    halfWidth: parseFigure(halfWidth),
     significant: significant === 1,
+    position,
+    next: next ?? 0,
+    delta: delta ?? 0,
+    low: low ?? delta ?? 0,
+    high: high ?? delta ?? 0,
+    isKnown: delta !== null,
   };
 }
 

@@ -2,6 +2,7 @@
 
 #include "model/findings/bisection.h"
 #include "reports/chart.h"
+#include "reports/figure.h"
 #include "reports/writers/html/axis.h"
 #include "reports/writers/writers.h"
 #include "studies/table.h"
@@ -58,14 +59,54 @@ TEST(page_text_and_json_give_the_same_figures)
     g_auto(GStrv) row = g_regex_split_simple(
         "LWLockAcquire \\(patched\\) (\\S+) -> (\\S+) (\\S+) ±(\\S+)", text, 0, 0);
     assert_int_equal(g_strv_length(row), 6);
-    json_t *packed = json_at(first_profile(arena, page->str), "rows.0.0");
     const char *keys[] = {"functions.0.base_us", "functions.0.new_us", "functions.0.delta_us"};
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         assert_rounds_to(json_at(json, keys[i]), row[i + 1]);
-        assert_string_equal(json_string_value(json_array_get(packed, i)), row[i + 1]);
-    }
+    json_t *packed = json_at(first_profile(arena, page->str), "rows.0.0");
+    assert_string_equal(json_string_value(json_array_get(packed, 0)),
+                        arena_printf(arena, "%s -> %s", row[1], row[2]));
     assert_contains(page->str, arena_printf(arena, ">%s ±%s<", row[3], row[4]));
     assert_contains(text, json_string_value(json_at(json, "summary")));
+}
+
+static const char *difference(Arena *arena, double base, double new, double half_width)
+{
+    double delta = new - base;
+    DifferenceText text = figure_difference(
+        arena, base, new, (Estimate){delta, delta - half_width, delta + half_width, half_width});
+    return arena_printf(arena, "%s, %s", text.levels, text.change);
+}
+
+TEST(levels_and_their_change_add_up)
+{
+    g_autoptr(Arena) arena = arena_new();
+    assert_string_equal(difference(arena, 14.2, 8.1, 63), "14 -> 8, -6 ±63");
+    assert_string_equal(difference(arena, 9.6, 8.4, 30), "9.6 -> 8.4, -1.2 ±30.0");
+    assert_string_equal(difference(arena, 0.52, 4.22, 2), "0.5 -> 4.2, +3.7 ±2.0");
+    assert_string_equal(difference(arena, 20.045, 24.36, 1.5), "20.1 -> 24.4, +4.3 ±1.5");
+    assert_string_equal(difference(arena, 20.04, 24.36, 0.5), "20.04 -> 24.36, +4.32 ±0.50");
+    assert_string_equal(difference(arena, 0.2447, 0.2454, 0.1), "0.25 -> 0.25, 0.00 ±0.10");
+    assert_string_equal(difference(arena, 0, 3.52, 1.8), "0 -> 3.5, +3.5 ±1.8");
+    assert_string_equal(difference(arena, 132, 16200, 6000), "130 -> 16,000, +16,000 ±6,000");
+    assert_string_equal(difference(arena, 1234567, 1234570, 2), "1,234,567 -> 1,234,570, +3 ±2");
+    assert_string_equal(difference(arena, NAN, 2, NAN), "? -> 2.00, ?");
+}
+
+TEST(waits_without_a_stack_have_a_row)
+{
+    g_autoptr(Arena) arena = arena_new();
+    Findings *findings = load(arena, "wait", FIXTURE_TINY);
+    ProfileFindings *profile = &first_comparison(findings)->profile;
+    g_ptr_array_set_size(profile->waits, 1);
+    g_ptr_array_set_size(profile->blocked, 1);
+    CostRow *wait = profile->waits->pdata[0];
+    CostRow *blocked = profile->blocked->pdata[0];
+    wait->base_us = blocked->base_us = 5;
+    wait->new_us = blocked->new_us = 36;
+    assert_null(strstr(render(arena, findings, FORMAT_HTML), "no stack was caught"));
+    blocked->new_us = 17;
+    assert_contains(render(arena, findings, FORMAT_HTML),
+                    "no stack was caught </th><td class=\"figure minor\">0 → 19.0</td>");
 }
 
 typedef struct {
@@ -262,6 +303,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(page_text_and_json_give_the_same_figures),
+        cmocka_unit_test(levels_and_their_change_add_up),
+        cmocka_unit_test(waits_without_a_stack_have_a_row),
         cmocka_unit_test(the_largest_page_is_small_and_still_adds_up),
         cmocka_unit_test(a_recursive_call_counts_once),
         cmocka_unit_test(the_same_findings_give_the_same_page),

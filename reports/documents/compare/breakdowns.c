@@ -8,6 +8,7 @@
 enum { SHORT_ROWS = 3, PAGE_ROWS = 16, PAGE_FUNCTIONS = 40 };
 
 #define LEAST_BACKGROUND 0.01 /* of the server's CPU time */
+#define NEGLIGIBLE_SHARE 1e-4
 
 void breakdowns_add_functions(Document *document, const Comparison *comparison)
 {
@@ -46,6 +47,34 @@ static void add_rows(const CostTable *costs, const GPtrArray *rows)
     cost_table_add_rest(costs, rows, PAGE_ROWS);
 }
 
+static Change sum_of(const GPtrArray *rows)
+{
+    Change sum = {0, 0, estimate_unknown()};
+    foreach_ptr (const CostRow, row, rows) {
+        sum.base += row->base_us;
+        sum.new += row->new_us;
+    }
+    return sum;
+}
+
+/* A round may have waits and no stack of a sleeper. With this row, both tables have one sum. */
+static void add_waits_without_stacks(const CostTable *blocked)
+{
+    const ProfileFindings *profile = &blocked->comparison->profile;
+    Change all = sum_of(profile->waits);
+    Change seen = sum_of(profile->blocked);
+    Change rest = {all.base - seen.base, all.new - seen.new, estimate_unknown()};
+    rest.base = rest.base > NEGLIGIBLE_SHARE * all.base ? rest.base : 0;
+    rest.new = rest.new > NEGLIGIBLE_SHARE *all.new ? rest.new : 0;
+    if (profile->blocked->len == 0 || !(rest.base + rest.new > 0))
+        return;
+    TableRow *row = table_add_row(blocked->table, IN_PAGE, "no stack was caught");
+    row->fields[1] = figure_change_levels(blocked->table->arena, rest, blocked->unit.size);
+    row->emphasis = EMPHASIS_MUTED;
+    blocked->block->caption = "This is the same time as in the table of waits. What has no stack "
+                              "is missing from the flame graph.";
+}
+
 static void add_waits(Document *document, const Comparison *comparison)
 {
     Arena *arena = document->arena;
@@ -65,6 +94,7 @@ static void add_waits(Document *document, const Comparison *comparison)
         row->detail = path ? arena_printf(arena, "from %s", path) : NULL;
     }
     cost_table_add_rest(&blocked, comparison->profile.blocked, PAGE_ROWS);
+    add_waits_without_stacks(&blocked);
 }
 
 /* Whether charging library and kernel time to this caller tells anything that self time did not. */
@@ -90,6 +120,8 @@ static void add_callers(Document *document, const Comparison *comparison, Displa
             cost_table_add_function(
                 &callers, where_to_show(comparison, cost, callers.table->rows->len), cost);
     }
+    foreach_ptr (TableRow, row, callers.table->rows)
+        row->measure = MEASURE_CHARGED;
 }
 
 static void add_diffuse_changes(Document *document, const Comparison *comparison, DisplayUnit unit)
@@ -99,14 +131,11 @@ static void add_diffuse_changes(Document *document, const Comparison *comparison
     changes.table->column_count = 3;
     for (guint i = 0; i < MIN(comparison->profile.diffuse_changes->len, PAGE_ROWS); i++) {
         const CostRow *function = comparison->profile.diffuse_changes->pdata[i];
-        CostRow total = *function;
-        total.base_us = function->base_total_us;
-        total.new_us = function->new_total_us;
-        total.delta_us = function->total_delta_us;
-        total.significant = function->total_significant;
-        cost_table_add_row(&changes, where_to_show(comparison, &total, i),
-                           document_code(document->arena, function->name), &total)
-            ->function = function;
+        CostRow total = cost_row_total(function);
+        TableRow *row = cost_table_add_row(&changes, where_to_show(comparison, &total, i),
+                                           document_code(document->arena, function->name), &total);
+        row->function = function;
+        row->measure = MEASURE_TOTAL;
     }
 }
 
@@ -151,6 +180,10 @@ void breakdowns_add_others(Document *document, const Comparison *comparison)
     const CostRow *role = first_finding(comparison->profile.roles);
     roles.block->shown_in = role && !g_str_equal(role->name, ROLE_BACKEND) ? IN_BOTH : IN_PAGE;
     add_rows(&roles, comparison->profile.roles);
+    if (isfinite(comparison_cpu(comparison).base))
+        roles.block->caption =
+            "Costs are arithmetic means over the rounds, so that they add up. The server's CPU "
+            "time and tps are geometric means, which are a little lower.";
 
     Estimate background = unit_convert(unit, comparison->budget.background_us);
     bool is_large =

@@ -62,7 +62,10 @@ static void add_times(Document *document, const Comparison *comparison)
     for (BudgetPart part = 0; part < BUDGET_PARTS; part++)
         if (part != BUDGET_FUNCTIONS || comparison->profile.functions->len == 0)
             add_budget_part(&costs, part);
-    add_tps(&costs, "new", tps.new, tps.pct)->fields[3] = figure_points(document->arena, tps.pct);
+    TableRow *whole = add_tps(&costs, "new", tps.new, tps.pct);
+    whole->fields[3] = figure_percent(document->arena, tps.pct);
+    whole->detail = wording_clause(document->arena, isfinite(tps.pct.low) ? "95% interval " : "",
+                                   figure_bounds(document->arena, tps.pct));
 }
 
 void budget_add(Document *document, const Comparison *comparison)

@@ -26,9 +26,8 @@ TableRow *cost_table_add_row(const CostTable *costs, ShownIn shown_in, const cha
     Arena *arena = costs->table->arena;
     Estimate delta = unit_convert(costs->unit, cost->delta_us);
     TableRow *row = table_add_row(costs->table, shown_in, label);
-    row->fields[1] = figure_levels(arena, cost->base_us / costs->unit.size,
-                                   cost->new_us / costs->unit.size, delta);
-    row->fields[2] = figure_delta(arena, delta);
+    table_row_set_difference(costs->table, row, 1, cost->base_us / costs->unit.size,
+                             cost->new_us / costs->unit.size, delta);
     row->fields[3] = figure_points(arena, cost->tps_pct);
     row->marks = wording_marks(arena, cost);
     row->emphasis = emphasis_of_cost(cost->significant, delta.value);

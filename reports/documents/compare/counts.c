@@ -99,12 +99,10 @@ static const char *disagreement(const Comparison *timed)
 
 static void add_set_aside(const CostTable *costs)
 {
-    Arena *arena = costs->table->arena;
     foreach_item (const QuantityResult, result, costs->comparison->results[FAMILY_COUNTED]) {
         TableRow *row = table_add_row(costs->table, IN_BOTH, result->quantity->label);
-        row->fields[1] =
-            figure_levels(arena, result->change.base, result->change.new, result->delta);
-        row->fields[2] = figure_delta(arena, result->delta);
+        table_row_set_difference(costs->table, row, 1, result->change.base, result->change.new,
+                                 result->delta);
         row->marks = "apart";
         row->emphasis = result->significant ? EMPHASIS_STRONG : EMPHASIS_MUTED;
         row->plotted = estimate_unknown();
@@ -116,8 +114,12 @@ void counts_add_table(Document *document, const Comparison *counts, ShownIn show
     CostTable costs =
         cost_table_new(document, counts, "Instructions by function", "", wording_unit(counts));
     costs.block->shown_in = shown_in;
-    costs.block->caption = "A function's instructions include those of the libraries that it "
-                           "calls. The last two rows do not repeat, and so are not in the total.";
+    costs.block->caption =
+        arena_printf(document->arena,
+                     "A function's instructions include those of the libraries that it calls.%s",
+                     counts->results[FAMILY_COUNTED]->len > 0
+                         ? " The rows marked apart do not repeat, and so are not in the total."
+                         : "");
     cost_table_add_leading(&costs);
     add_set_aside(&costs);
 }

@@ -31,9 +31,8 @@ void evidence_add_counters(Document *document, const Comparison *comparison)
                 ? IN_BOTH
                 : IN_PAGE;
         TableRow *row = table_add_row(block->table, shown_in, counter->quantity->label);
-        row->fields[1] =
-            figure_levels(arena, counter->change.base, counter->change.new, counter->delta);
-        row->fields[2] = figure_delta(arena, counter->delta);
+        table_row_set_difference(block->table, row, 1, counter->change.base, counter->change.new,
+                                 counter->delta);
         row->marks = counter->quantity->is_level ? "level" : NULL;
         row->emphasis = counter->significant ? EMPHASIS_STRONG : EMPHASIS_NONE;
     }

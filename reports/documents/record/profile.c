@@ -28,20 +28,6 @@ const char *profile_extent(Arena *arena, const SingleRunProfile *profile)
     return arena_printf(arena, "%s%s%s", samples, of, weight);
 }
 
-static const char *share_text(Arena *arena, Estimate pct)
-{
-    int decimals = isfinite(pct.half_width) && pct.half_width >= 0.1 ? 1 : 2;
-    return figure_estimate(arena, pct, decimals, "%");
-}
-
-static const char *cost_text(Arena *arena, const SingleRunProfile *profile, DisplayUnit unit,
-                             const CostRow *row)
-{
-    double scale = profile->whole_us / 100 / unit.size;
-    Estimate cost = {.value = scale * row->new_pct, .half_width = scale * row->delta_us.half_width};
-    return figure_level(arena, cost.value, cost);
-}
-
 static const char *object_mark(const char *object)
 {
     if (g_strcmp0(object, OBJECT_KERNEL) == 0)
@@ -53,7 +39,7 @@ static void add_functions(Document *document, const SingleRunProfile *profile)
 {
     Arena *arena = document->arena;
     const GPtrArray *functions = profile->shares->profile.functions;
-    DisplayUnit unit = time_unit_for(profile->whole_us / 10);
+    DisplayUnit unit = time_unit_for_shares(profile->whole_us);
     TableColumn columns[MOST_COLUMNS] = {{"function", COLUMN_TEXT}, {"self", COLUMN_FIGURE}};
     guint count = 2;
     guint total = profile->has_stacks ? count++ : 0;
@@ -66,6 +52,7 @@ static void add_functions(Document *document, const SingleRunProfile *profile)
     Block *block = document_add_table(document, IN_BOTH, NULL, columns);
     block->kind = BLOCK_FUNCTIONS;
     block->profile = profile->shares;
+    block->whole_us = profile->whole_us;
     block->table->plot = PLOT_INTERVALS;
 
     gint64 others = 0;
@@ -82,11 +69,12 @@ static void add_functions(Document *document, const SingleRunProfile *profile)
                                       wording_statement(arena, function->name, LONGEST_NAME));
         row->marks = object_mark(function->object);
         row->plotted = function->delta_us;
-        row->fields[1] = share_text(arena, function->delta_us);
+        row->fields[1] = figure_share(arena, function->delta_us);
         if (total)
-            row->fields[total] = share_text(arena, function->total_delta_us);
+            row->fields[total] = figure_share(arena, function->total_delta_us);
         if (cost)
-            row->fields[cost] = cost_text(arena, profile, unit, function);
+            row->fields[cost] =
+                figure_share_cost(arena, function->delta_us, profile->whole_us, unit);
     }
     if (others > 0)
         table_add_row(block->table, IN_SHORT, figure_count(arena, others, "other function"))
@@ -104,7 +92,7 @@ static void add_shares(Document *document, const char *title, const char *kind,
         const CostRow *share = shares->pdata[i];
         TableRow *row = table_add_row(table, i < in_short ? IN_BOTH : IN_PAGE,
                                       *share->name ? share->name : "?");
-        row->fields[1] = share_text(arena, share->delta_us);
+        row->fields[1] = figure_share(arena, share->delta_us);
         row->plotted = share->delta_us;
     }
 }

@@ -9,9 +9,14 @@ enum {
     MOST_FULL_POINTS = 250,
     STRETCHES = 250, /* into which a long series is cut, to keep the page small */
     COLOURS = 6,
-    CHARACTERS_ACROSS = 100, /* of labels that fit along a wide chart, with room between them */
     NOTE_ROWS = 3,
 };
+
+/* A label that has room on a desktop alone is a minor one, which a phone hides. */
+typedef enum { ON_DESKTOP, ON_PHONE, SCREENS } Screen;
+
+/* How many characters fit along a chart. One at half of a desktop's width is like a phone's. */
+static const double characters_across[SCREENS] = {85, 38};
 
 /* Circle, square, triangle, diamond, inverted triangle. With the colours, 30 series differ. */
 static const char *const shapes[] = {"M-3.5 0a3.5 3.5 0 107 0a3.5 3.5 0 10-7 0", "M-3-3h6v6h-6z",
@@ -90,17 +95,28 @@ static double down(const ChartArea *area, double y)
     return 100 - axis_pct(&area->y, y);
 }
 
-static double label_width(const ChartArea *area, const char *text)
+static double label_width(const ChartArea *area, const char *text, Screen screen)
 {
     g_autofree char *plain = document_plain(text);
-    double width = 100.0 * (double)(g_utf8_strlen(plain, -1) + 1) / CHARACTERS_ACROSS;
-    return area->chart->is_narrow ? 2 * width : width;
+    return 100.0 * (double)(g_utf8_strlen(plain, -1) + 1) /
+           characters_across[area->chart->is_narrow ? ON_PHONE : screen];
 }
 
-static void draw_x_label(const ChartArea *area, double x, int below, const char *text)
+/* Takes the room for a label in a row that is filled up to `taken`, if the room is free. */
+static bool take_room(double *taken, double from, double width)
 {
-    g_string_append_printf(
-        area->out, "<text x=\"%.1f%%\" y=\"100%%\" dy=\"%d\" text-anchor=\"middle\">", x, below);
+    if (from < *taken)
+        return false;
+    *taken = from + width;
+    return true;
+}
+
+static void draw_x_label(const ChartArea *area, double x, int below, const char *text,
+                         bool is_minor)
+{
+    g_string_append_printf(area->out,
+                           "<text%s x=\"%.1f%%\" y=\"100%%\" dy=\"%d\" text-anchor=\"middle\">",
+                           is_minor ? " class=\"minor\"" : "", x, below);
     markup_plain(area->out, text);
     g_string_append(area->out, "</text>");
 }
@@ -115,19 +131,20 @@ static void draw_x_axis(const ChartArea *area)
                         : axis_ticks(arena, &area->x, 7, chart->whole_x ? 1 : 0, false);
     foreach_item (const ChartTick, tick, chart->ticks)
         g_array_append_vals(ticks, &(AxisTick){across(area, tick->x), tick->text}, 1);
-    double taken = -INFINITY;
+    double taken[SCREENS] = {-INFINITY, -INFINITY};
     foreach_item (const AxisTick, tick, ticks) {
-        double half = label_width(area, tick->label) / 2;
-        if (tick->pct - half < taken)
+        double width = label_width(area, tick->label, ON_DESKTOP);
+        if (!take_room(&taken[ON_DESKTOP], tick->pct - width / 2, width))
             continue;
-        taken = tick->pct + half;
+        width = label_width(area, tick->label, ON_PHONE);
+        bool is_minor = !take_room(&taken[ON_PHONE], tick->pct - width / 2, width);
         g_string_append_printf(
             area->out, "<svg x=\"%.1f%%\" y=\"100%%\"><line class=\"rule\" y2=\"4\"/></svg>",
             tick->pct);
-        draw_x_label(area, tick->pct, 16, tick->label);
+        draw_x_label(area, tick->pct, 16, tick->label, is_minor);
     }
     g_string_append(area->out, "<line class=\"rule\" x2=\"100%\" y1=\"100%\" y2=\"100%\"/>");
-    draw_x_label(area, 50, 33, chart->x_title);
+    draw_x_label(area, 50, 33, chart->x_title, false);
 }
 
 static void draw_level(const ChartArea *area, const char *class, double y)
@@ -164,25 +181,26 @@ static void draw_y_axis(const ChartArea *area)
  * The text takes the first row with room for it; `taken` says how far each row is filled. If none
  * has room, the text remains as the line's tooltip.
  */
-static void draw_note(const ChartArea *area, double x, const char *text, double taken[NOTE_ROWS])
+static void draw_note(const ChartArea *area, double x, const char *text,
+                      double taken[NOTE_ROWS][SCREENS])
 {
     g_string_append_printf(
         area->out, "<line class=\"event\" x1=\"%.1f%%\" x2=\"%.1f%%\" y2=\"100%%\"><title>", x, x);
     markup_plain(area->out, text);
     g_string_append(area->out, "</title></line>");
 
-    double width = label_width(area, text);
-    bool leftward = x + width > 100;
-    double start = leftward ? x - width : x;
+    double width = label_width(area, text, ON_DESKTOP);
+    double on_phone = label_width(area, text, ON_PHONE);
+    bool leftward = x + on_phone > 100 && x > 50;
     int row = 0;
-    while (row < NOTE_ROWS && taken[row] > start)
+    while (row < NOTE_ROWS && !take_room(&taken[row][ON_DESKTOP], leftward ? x - width : x, width))
         row++;
     if (row == NOTE_ROWS)
         return;
-    taken[row] = start + width;
+    bool is_minor = !take_room(&taken[row][ON_PHONE], leftward ? x - on_phone : x, on_phone);
     g_string_append_printf(
-        area->out, "<text class=\"note\" x=\"%.1f%%\" dx=\"%d\" y=\"%d\" text-anchor=\"%s\">", x,
-        leftward ? -4 : 4, 10 + 13 * row, leftward ? "end" : "start");
+        area->out, "<text class=\"note%s\" x=\"%.1f%%\" dx=\"%d\" y=\"%d\" text-anchor=\"%s\">",
+        is_minor ? " minor" : "", x, leftward ? -4 : 4, 10 + 13 * row, leftward ? "end" : "start");
     markup_plain(area->out, text);
     g_string_append(area->out, "</text>");
 }
@@ -195,7 +213,7 @@ static bool would_overlap(const ChartArea *area, const ChartMarker *a, const Cha
 
 static void draw_markers(const ChartArea *area)
 {
-    double taken[NOTE_ROWS] = {0};
+    double taken[NOTE_ROWS][SCREENS] = {0};
     const ChartMarker *last = NULL;
     foreach_item (const ChartMarker, marker, area->chart->markers) {
         double x = across(area, marker->x);

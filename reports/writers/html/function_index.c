@@ -130,6 +130,7 @@ static void add_rows(FunctionIndex *index, const GPtrArray *rows, bool are_charg
         if (!entry->self && !entry->charged)
             g_ptr_array_add(index->ranked, entry);
         *(are_charged ? &entry->charged : &entry->self) = row;
+        *(are_charged ? &entry->charged_position : &entry->self_position) = foreach_index(row);
     }
 }
 

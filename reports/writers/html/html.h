@@ -19,8 +19,8 @@ void table_draw(GString *out, const Table *table);
 void chart_draw(GString *out, const Chart *chart, const char *title);
 
 /*
- * A comparison's functions and trees as JSON that is safe inside a script element, pruned towards
- * `most_bytes`. page/profile.js describes the shape. `fraction` says how much of the detail to try
- * first, and is set to a guess for the next profile. The caller frees the result.
+ * The functions and trees of a block's profile as JSON that is safe inside a script element, pruned
+ * towards `most_bytes`. page/profile.js describes the shape. `fraction` says how much of the detail
+ * to try first, and is set to a guess for the next profile. The caller frees the result.
  */
-GString *profile_pack(const Comparison *comparison, size_t most_bytes, double *fraction);
+GString *profile_pack(const Block *block, size_t most_bytes, double *fraction);

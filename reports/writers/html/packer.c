@@ -30,49 +30,53 @@ json_t *packer_text(const char *text)
 }
 
 /* A single-run report's profile has no base, so its changes are its costs. */
-static bool is_single_run(const Comparison *comparison)
+bool packer_is_single_run(const ProfilePacker *packer)
 {
-    return !comparison->labels.base && !comparison->labels.per;
+    return !packer->comparison->labels.base && !packer->comparison->labels.per;
 }
 
-static json_t *cost_json(const ProfilePacker *packer, double base_us, double new_us,
-                         Estimate delta_us, bool significant, const char *points)
+static const char *share_cost(const ProfilePacker *packer, Estimate pct)
+{
+    return packer->whole_us > 0 ? figure_share_cost(packer->arena, pct, packer->whole_us,
+                                                    time_unit_for_shares(packer->whole_us))
+                                : "";
+}
+
+/* Text to show, and then the numbers to sort and plot. `position` is in the analyzer's order. */
+static json_t *cost_json(const ProfilePacker *packer, const CostRow *row, guint position,
+                         const char *points)
 {
     Arena *arena = packer->arena;
-    Estimate delta = unit_convert(packer->unit, delta_us);
-    int decimals = decimals_for_estimate(delta);
-    if (is_single_run(packer->comparison)) {
-        const char *share = figure_number(arena, delta.value, SHARE_DECIMALS);
-        return json_pack("[ssssis]", "", share, share,
-                         figure_half_width(arena, delta, SHARE_DECIMALS), false, "");
-    }
-    return json_pack("[ssssis]", figure_level(arena, base_us / packer->unit.size, delta),
-                     figure_level(arena, new_us / packer->unit.size, delta),
-                     figure_signed(arena, delta.value, decimals),
-                     figure_half_width(arena, delta, decimals), significant, points);
+    Estimate delta = unit_convert(packer->unit, row->delta_us);
+    double new = row->new_us / packer->unit.size;
+    DifferenceText text =
+        packer_is_single_run(packer)
+            ? (DifferenceText){share_cost(packer, delta), figure_share(arena, delta)}
+            : figure_difference(arena, row->base_us / packer->unit.size, new, delta);
+    return json_pack("[sssiioooo]", text.levels, text.change, points, row->significant,
+                     (int)position, json_figure(new), json_figure(delta.value),
+                     json_figure(delta.low), json_figure(delta.high));
 }
 
-static json_t *own_cost_json(const ProfilePacker *packer, const CostRow *row)
+static json_t *own_cost_json(const ProfilePacker *packer, const CostRow *row, guint position)
 {
     if (!row)
         return json_null();
     const char *points =
         packer->comparison->budget.known ? figure_points(packer->arena, row->tps_pct) : "";
-    return cost_json(packer, row->base_us, row->new_us, row->delta_us, row->significant, points);
+    return cost_json(packer, row, position, points);
 }
 
 static json_t *total_cost_json(const ProfilePacker *packer, const CostRow *row)
 {
-    if (!isfinite(row->total_delta_us.value))
-        return json_null();
-    return cost_json(packer, row->base_total_us, row->new_total_us, row->total_delta_us,
-                     row->total_significant, "");
+    CostRow total = cost_row_total(row);
+    return isfinite(total.delta_us.value) ? cost_json(packer, &total, 0, "") : json_null();
 }
 
 static json_t *listed_json(ProfilePacker *packer, const IndexedFunction *entry, bool with_detail)
 {
-    return json_pack("[oooo]", own_cost_json(packer, entry->self),
-                     own_cost_json(packer, entry->charged),
+    return json_pack("[oooo]", own_cost_json(packer, entry->self, entry->self_position),
+                     own_cost_json(packer, entry->charged, entry->charged_position),
                      total_cost_json(packer, entry->identity),
                      with_detail ? packer_detail(packer, entry) : json_null());
 }
@@ -91,8 +95,9 @@ static json_t *rest_json(const ProfilePacker *packer, guint from, bool charged)
         }
     }
     return json_pack("[is]", count,
-                     is_single_run(packer->comparison)
-                         ? figure_number(packer->arena, sum.new, SHARE_DECIMALS)
+                     packer_is_single_run(packer)
+                         ? arena_printf(packer->arena, "%s%%",
+                                        figure_number(packer->arena, sum.new, SHARE_DECIMALS))
                          : figure_change_levels(packer->arena, sum, packer->unit.size));
 }
 
@@ -100,8 +105,8 @@ static json_t *named_costs_json(const ProfilePacker *packer, const GPtrArray *ro
 {
     json_t *costs = json_array();
     foreach_ptr (const CostRow, row, rows)
-        json_array_append_new(
-            costs, json_pack("[oo]", packer_text(row->name), own_cost_json(packer, row)));
+        json_array_append_new(costs, json_pack("[oo]", packer_text(row->name),
+                                               own_cost_json(packer, row, foreach_index(row))));
     return costs;
 }
 
@@ -134,13 +139,28 @@ static void add_names(const ProfilePacker *packer, json_t *profile)
     json_extend(profile, {"names", names}, {"strings", strings});
 }
 
-static json_t *profile_json(const Comparison *comparison, FunctionIndex *index, double fraction)
+/* The root of the flame graph is the server's CPU time, which has a test of its own. */
+static json_t *cpu_json(const ProfilePacker *packer)
 {
+    Arena *arena = packer->arena;
+    Change cpu = comparison_cpu(packer->comparison);
+    if (packer->comparison->labels.cost_unit || !isfinite(cpu.base) || !isfinite(cpu.pct.value))
+        return json_null();
+    DisplayUnit unit = time_unit_for(fmax(cpu.base, cpu.new));
+    return packer_text(arena_printf(arena, "%s %s, %s", figure_change_levels(arena, cpu, unit.size),
+                                    wording_measure(arena, packer->comparison, unit),
+                                    figure_ratio(arena, cpu.pct)));
+}
+
+static json_t *profile_json(const Block *block, FunctionIndex *index, double fraction)
+{
+    const Comparison *comparison = block->profile;
     g_autoptr(Arena) arena = arena_new();
     ProfilePacker packer = {.arena = arena,
                             .comparison = comparison,
                             .index = index,
                             .unit = wording_unit(comparison),
+                            .whole_us = block->whole_us,
                             .mentioned = arena_list(arena),
                             .numbers = arena_table(arena, NULL, NULL, NULL),
                             .source_bytes = (gssize)(MOST_SOURCE_BYTES * fraction)};
@@ -153,15 +173,21 @@ static json_t *profile_json(const Comparison *comparison, FunctionIndex *index, 
         json_array_append_new(
             rows, listed_json(&packer, index->ranked->pdata[i], i < MOST_DETAILS * fraction));
 
+    const char *share_unit =
+        block->whole_us > 0
+            ? arena_printf(arena, "%s/tx", time_unit_for_shares(block->whole_us).name)
+            : "";
     json_t *profile =
         json_object_of({"unit", packer_text(wording_cost_unit(arena, comparison, packer.unit))},
-                       {"singleRun", json_boolean(is_single_run(comparison))},
+                       {"singleRun", json_boolean(packer_is_single_run(&packer))},
+                       {"shareUnit", json_string(share_unit)},
                        {"hasBudget", json_boolean(comparison->budget.known)}, {"rows", rows},
                        {"rest", json_object_of({"self", rest_json(&packer, listed, false)},
                                                {"charged", rest_json(&packer, listed, true)})},
                        {"subsystems", named_costs_json(&packer, comparison->profile.subsystems)},
                        {"roles", named_costs_json(&packer, comparison->profile.roles)});
     /* Packing a tree numbers the functions in it, so the trees must come before add_names(). */
+    json_object_set_new(profile, "cpu", cpu_json(&packer));
     json_object_set_new(profile, "onCpu", packer_trees(&packer, comparison->profile.on_cpu, nodes));
     json_object_set_new(profile, "offCpu",
                         packer_trees(&packer, comparison->profile.off_cpu, nodes / 4));
@@ -169,13 +195,13 @@ static json_t *profile_json(const Comparison *comparison, FunctionIndex *index, 
     return profile;
 }
 
-GString *profile_pack(const Comparison *comparison, size_t most_bytes, double *fraction)
+GString *profile_pack(const Block *block, size_t most_bytes, double *fraction)
 {
     g_autoptr(Arena) arena = arena_new();
-    FunctionIndex *index = function_index_new(arena, comparison);
+    FunctionIndex *index = function_index_new(arena, block->profile);
     for (int attempt = 1;; attempt++) {
         g_autoptr(GString) json = g_string_new(NULL);
-        json_append_to(json, profile_json(comparison, index, *fraction), JSON_COMPACT);
+        json_append_to(json, profile_json(block, index, *fraction), JSON_COMPACT);
         g_auto(GStrv) pieces = g_strsplit(json->str, "<", -1);
         g_autofree char *safe = g_strjoinv("\\u003c", pieces);
         size_t size = strlen(safe);

@@ -12,8 +12,10 @@ typedef struct {
     const CostRow *identity; /* the first row met that names it */
     const CostRow *self;     /* its row in the profile's `functions`, or NULL */
     const CostRow *charged;  /* its row in the profile's `callers`, or NULL */
-    GPtrArray *callers;      /* CallEdge, largest first */
-    GPtrArray *callees;      /* likewise */
+    guint self_position;     /* where those rows stand in their lists */
+    guint charged_position;
+    GPtrArray *callers; /* CallEdge, largest first */
+    GPtrArray *callees; /* likewise */
 } IndexedFunction;
 
 /* All calls from one function to another, summed over the whole tree. */
@@ -43,6 +45,7 @@ typedef struct {
     const Comparison *comparison;
     FunctionIndex *index;
     DisplayUnit unit;
+    double whole_us;      /* as in a Block */
     GPtrArray *mentioned; /* IndexedFunction, by the number under which the script knows it */
     GHashTable *numbers;  /* IndexedFunction -> that number */
     gssize source_bytes;  /* what source listings and hunks may still take */
@@ -51,6 +54,7 @@ typedef struct {
 /* The function's number. The first call for it makes the page carry its name. */
 int packer_number(ProfilePacker *packer, IndexedFunction *entry);
 
+bool packer_is_single_run(const ProfilePacker *packer);
 json_t *packer_text(const char *text); /* printable; "" for NULL */
 
 /* What the page shows of a selected function. */

@@ -2,13 +2,20 @@
 #include "reports/documents/compare/compare.h"
 #include "reports/documents/wording.h"
 #include "reports/writers/html/packer.h"
+#include "reports/writers/json/json.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { MOST_CALLS = 8, CONTEXT_LINES = 3, WHOLE_LISTING_LINES = 30 };
 
-/* These costs have no interval, and three digits are more than enough. */
+/* The script rounds it for showing. */
+static json_t *unrounded_cost(const ProfilePacker *packer, double us)
+{
+    return json_figure(isfinite(us) ? us / packer->unit.size : 0);
+}
+
+/* Rounds are only plotted, for which three digits are enough. */
 static json_t *rough_cost(const ProfilePacker *packer, double us)
 {
     char digits[G_ASCII_DTOSTR_BUF_SIZE];
@@ -50,8 +57,8 @@ static json_t *rounds_json(const ProfilePacker *packer, const CostRow *row)
 
 static json_t *call_json(const ProfilePacker *packer, int function, const CallEdge *call)
 {
-    return json_pack("[ioo]", function, rough_cost(packer, call->base_us),
-                     rough_cost(packer, call->new_us));
+    return json_pack("[ioo]", function, unrounded_cost(packer, call->base_us),
+                     unrounded_cost(packer, call->new_us));
 }
 
 static json_t *calls_json(ProfilePacker *packer, const GPtrArray *calls, bool name_callers)
@@ -98,7 +105,7 @@ static json_t *listing_json(ProfilePacker *packer, const SourceListing *listing)
             continue;
         json_array_append_new(array,
                               json_pack("[ios]", listing->first_line + i,
-                                        rough_cost(packer, line_cost(listing, i)), lines[i]));
+                                        unrounded_cost(packer, line_cost(listing, i)), lines[i]));
         packer->source_bytes -= (gssize)strlen(lines[i]);
     }
     return array;
@@ -155,8 +162,11 @@ json_t *packer_detail(ProfilePacker *packer, const IndexedFunction *entry)
     json_t *detail = json_object();
     json_object_set_new(detail, "remarks", remarks_json(packer, entry));
     json_object_set_new(detail, "self", rounds_json(packer, entry->self));
-    if (entry->charged && (!entry->self || entry->charged->new_us != entry->self->new_us))
+    if (entry->charged && (!entry->self || entry->charged->new_us != entry->self->new_us ||
+                           entry->charged->base_us != entry->self->base_us))
         json_object_set_new(detail, "charged", rounds_json(packer, entry->charged));
+    CostRow total = cost_row_total(row);
+    json_object_set_new(detail, "total", rounds_json(packer, &total));
     json_object_set_new(detail, "callers", calls_json(packer, entry->callers, true));
     json_object_set_new(detail, "callees", calls_json(packer, entry->callees, false));
     if (!row->base_source && !row->new_source && !row->patched)

@@ -10,15 +10,15 @@ enum { PAGE_BYTES = 1800 * 1000, SMALLEST_PROFILE_BYTES = 60 * 1000 };
 
 extern const char page_base_css[], page_figures_css[], page_explorer_css[];
 extern const char page_dom_js[], page_figures_js[], page_profile_js[], page_state_js[],
-    page_detail_js[], page_plot_js[], page_functions_js[], page_frames_js[], page_flame_js[],
-    page_main_js[];
+    page_detail_js[], page_plot_js[], page_functions_js[], page_frames_js[], page_search_js[],
+    page_flame_js[], page_main_js[];
 
 /* The modules become one, each after those that it imports, so the import lines can go. */
 static GString *joined_script(void)
 {
     const char *modules[] = {page_dom_js,    page_figures_js, page_profile_js,   page_state_js,
                              page_detail_js, page_plot_js,    page_functions_js, page_frames_js,
-                             page_flame_js,  page_main_js};
+                             page_search_js, page_flame_js,   page_main_js};
     GString *script = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(modules); i++) {
         g_auto(GStrv) lines = g_strsplit(modules[i], "\n", -1);
@@ -102,13 +102,18 @@ static void put_pane(GString *out, const Preformatted *pane)
     g_string_append(out, "</pre></div>");
 }
 
-/* The script knows profiles by their position, from 1. */
-static guint profile_number(GPtrArray *profiles, const Comparison *profile)
+static gboolean have_same_profile(const void *a, const void *b)
+{
+    return ((const Block *)a)->profile == ((const Block *)b)->profile;
+}
+
+/* `profiles` has the first block of each. The script knows them by their position, from 1. */
+static guint profile_number(GPtrArray *profiles, const Block *block)
 {
     guint position = 0;
-    if (!g_ptr_array_find(profiles, profile, &position)) {
+    if (!g_ptr_array_find_with_equal_func(profiles, block, have_same_profile, &position)) {
         position = profiles->len;
-        g_ptr_array_add(profiles, (Comparison *)profile);
+        g_ptr_array_add(profiles, (Block *)block);
     }
     return position + 1;
 }
@@ -138,7 +143,7 @@ static void put_figure(GString *out, const Block *block, guint profile)
 static void put_block(GString *out, const Document *document, guint position, GPtrArray *profiles)
 {
     const Block *block = document->blocks->pdata[position];
-    guint profile = block->profile ? profile_number(profiles, block->profile) : 0;
+    guint profile = block->profile ? profile_number(profiles, block) : 0;
     switch (block->kind) {
     case BLOCK_HEADING:
         put_heading(out, document, position);
@@ -191,7 +196,7 @@ void page_write(GString *out, const Document *document)
                          "against base; ± and brackets are 95% intervals.</footer>\n");
 
     double fraction = 1;
-    foreach_ptr (const Comparison, profile, profiles) {
+    foreach_ptr (const Block, profile, profiles) {
         gssize left = PAGE_BYTES - (gssize)(out->len + script->len);
         gssize share =
             MAX(left / (gssize)(profiles->len - foreach_index(profile)), SMALLEST_PROFILE_BYTES);

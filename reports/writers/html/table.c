@@ -1,4 +1,5 @@
 /* Draws a Table. Each row's plot is an SVG of its own, so that rows can wrap, on a shared axis. */
+#include "reports/figure.h"
 #include "reports/writers/html/axis.h"
 #include "reports/writers/html/html.h"
 
@@ -60,8 +61,11 @@ static void lay_out(TableDrawing *drawing)
         if (isfinite(plotted.to.value))
             level = plotted.to.value;
         include(&drawing->axis, plotted.to.value);
-        include(&drawing->axis, plotted.to.low);
-        include(&drawing->axis, plotted.to.high);
+        /* Such an interval runs from edge to edge, and leaves the axis to the points. */
+        if (!(table->plots_ratios && ratio_is_very_wide(own))) {
+            include(&drawing->axis, plotted.to.low);
+            include(&drawing->axis, plotted.to.high);
+        }
         g_ptr_array_add(drawing->rows, row);
         g_array_append_val(drawing->plotted, plotted);
     }
@@ -146,13 +150,33 @@ static void draw_header(GString *out, Arena *arena, const TableDrawing *drawing)
     g_string_append(out, "</tr></thead>");
 }
 
-static void draw_name(GString *out, const TableRow *row)
+/* A narrow screen shows this below the name, in place of the minor columns and their titles. */
+static void put_minor_figures(GString *out, const Table *table, const TableRow *row)
 {
-    g_string_append(out, "<th scope=\"row\">");
+    guint count = 0;
+    for (guint i = 1; i < table->column_count; i++) {
+        const TableColumn *column = &table->columns[i];
+        if (column->kind != COLUMN_MINOR_FIGURE || !row->fields[i])
+            continue;
+        g_string_append(out, count++ ? "&#10;" : " data-minor=\"");
+        markup_plain(out, column->title);
+        g_string_append(out, *column->title ? ": " : "");
+        markup_figure(out, row->fields[i]);
+    }
+    g_string_append(out, count ? "\"" : "");
+}
+
+static void draw_name(GString *out, const Table *table, const TableRow *row)
+{
+    static const char *const measures[] = {"self", "charged", "total"};
+    g_string_append(out, "<th scope=\"row\"");
+    put_minor_figures(out, table, row);
+    g_string_append(out, ">");
     if (row->anchor) {
         g_string_append_printf(out, "<a href=\"#%s\">", row->anchor);
     } else if (row->function) {
-        g_string_append(out, "<span data-function=\"");
+        g_string_append_printf(out, "<span data-measure=\"%s\" data-function=\"",
+                               measures[row->measure]);
         markup_plain(out, row->function->name);
         g_string_append(out, "\" data-file=\"");
         markup_plain(out, row->function->file);
@@ -171,7 +195,7 @@ static void draw_row(GString *out, const TableDrawing *drawing, guint position)
     const TableRow *row = drawing->rows->pdata[position];
     g_string_append_printf(out, "<tr class=\"%s%s%s\">", markup_emphasis(row->emphasis),
                            row->is_total ? " total" : "", row->is_nested ? " nested" : "");
-    draw_name(out, row);
+    draw_name(out, table, row);
     for (guint i = 1; i < table->column_count; i++) {
         g_string_append_printf(out, "<td class=\"%s\">", column_class(&table->columns[i]));
         (table->columns[i].kind == COLUMN_TEXT ? markup_prose : markup_figure)(out, row->fields[i]);
