@@ -1,6 +1,6 @@
 // Prints how many milliseconds the page takes to show its functions and flame graph, five times.
 import { pathToFileURL } from "node:url";
-import { DESKTOP, launchChromium } from "../tests/reports/chromium.js";
+import { launch } from "../tests/reports/browsers.js";
 
 /** @returns {Promise<number>} the time at which the next frame has been drawn */
 function afterNextFrame() {
@@ -9,14 +9,14 @@ function afterNextFrame() {
   );
 }
 
-const browser = await launchChromium();
+const browser = await launch("chromium");
 /** @type {number[]} */
 const times = [];
 for (let run = 0; run < 5; run++) {
-  const page = await browser.newPage({ viewport: DESKTOP });
+  const page = await browser.newPage();
   await page.goto(pathToFileURL(process.argv[2]).href);
   times.push(Math.round(await page.evaluate(afterNextFrame)));
-  await page.locator('#flame1 .graph [tabindex="0"]').waitFor({ state: "attached", timeout: 100 });
+  await page.waitForSelector('#flame1 .graph [tabindex="0"]', { timeout: 1000 });
   await page.close();
 }
 await browser.close();

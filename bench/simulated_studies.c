@@ -1,9 +1,13 @@
-/* Runs every kind of study on seeded simulated rounds, and writes its reports into a directory. */
+/*
+ * Runs every kind of study on seeded simulated rounds, and writes its reports into a directory.
+ * Given a seed, it runs that one alone.
+ */
 #include "analyzer/analyzer.h"
 #include "engine/loop.h"
 #include "engine/simulated/simulated.h"
 #include "model/experiment.h"
 #include "model/formats/markers.h"
+#include "model/review.h"
 #include "model/tracking.h"
 #include "reports/report.h"
 #include "studies/table.h"
@@ -69,6 +73,49 @@ static void set_up_gate(Truth *truth)
     set_up_compare(truth);
     truth->spec->gate_pct = 1.5;
     truth->spec->limits = (Limits){.max_seconds = 90};
+}
+
+static void set_up_counted(Truth *truth)
+{
+    set_up_compare(truth);
+    truth->spec->counting = COUNT_ONLY;
+    truth->spec->limits = (Limits){.rounds = 3};
+}
+
+static void add_reviewed_workload(Truth *truth, const char *origin, double added_us)
+{
+    Spec *spec = truth->spec;
+    Arena *arena = spec->arena;
+    GPtrArray *group = add_group(spec);
+    Cell *base = add_cell(spec, group, origin);
+    slow_down(truth, add_cell(spec, group, origin)->index, 1, added_us);
+    static const char sql[] = "SELECT 1;\n";
+    InitFile *init = arena_make(arena, InitFile);
+    ScriptSpec *script = arena_make(arena, ScriptSpec);
+    init->content = script->file = blob_new(arena, "query.sql", sql, sizeof sql - 1);
+    g_ptr_array_add(base->workload.data.init, init);
+    g_ptr_array_add(base->workload.scripts, script);
+    ReviewWorkload *workload = arena_make(arena, ReviewWorkload);
+    *workload =
+        (ReviewWorkload){.origin = origin, .cell = base, .grown = "", .curve = arena_list(arena)};
+    g_ptr_array_add(spec->review->workloads, workload);
+}
+
+static void set_up_review(Truth *truth)
+{
+    Spec *spec = truth->spec;
+    GPtrArray *sides = arena_list(spec->arena);
+    Cell *base = add_cell(spec, sides, "the tests");
+    spec->study = &study_review;
+    spec->review = review_new(spec->arena, base, add_cell(spec, sides, "the tests"));
+    spec->review->is_replayed = spec->review->is_exhausted = true;
+    spec->review->statements = 1200;
+    static ChangedFunction changed[] = {{"f1", "execScan.c", 40}, {"f2", "execScan.c", 3}};
+    for (guint i = 0; i < G_N_ELEMENTS(changed); i++)
+        g_ptr_array_add(spec->review->changed, &changed[i]);
+    add_reviewed_workload(truth, "select.sql:10", planted_us(truth) / 2);
+    add_reviewed_workload(truth, "join.sql:20", planted_us(truth));
+    spec->limits.rounds = 8;
 }
 
 static void set_up_calibrate(Truth *truth)
@@ -179,7 +226,7 @@ static void set_up_track(Truth *truth)
 
 static void write_reports(const Findings *findings, const char *stem)
 {
-    static const Format formats[] = {FORMAT_JSON, FORMAT_TEXT};
+    static const Format formats[] = {FORMAT_JSON, FORMAT_TEXT, FORMAT_HTML};
     for (guint i = 0; i < G_N_ELEMENTS(formats); i++) {
         g_autoptr(GString) report = report_render(findings, formats[i], false);
         g_autofree char *path = g_strconcat(stem, ".", format_names[formats[i]], NULL);
@@ -231,16 +278,17 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*set_up)(Truth *);
-    } studies[] = {{"compare", set_up_compare},     {"gate", set_up_gate},
-                   {"calibrate", set_up_calibrate}, {"matrix", set_up_matrix},
-                   {"record", set_up_record},       {"bisect", set_up_bisect},
-                   {"track", set_up_track}};
-    if (argc != 2) {
-        g_printerr("usage: %s DIRECTORY\n", argv[0]);
+    } studies[] = {
+        {"compare", set_up_compare}, {"gate", set_up_gate},       {"calibrate", set_up_calibrate},
+        {"matrix", set_up_matrix},   {"record", set_up_record},   {"bisect", set_up_bisect},
+        {"track", set_up_track},     {"counted", set_up_counted}, {"review", set_up_review}};
+    if (argc != 2 && argc != 3) {
+        g_printerr("usage: %s DIRECTORY [SEED]\n", argv[0]);
         return 2;
     }
+    guint first = argc == 3 ? g_ascii_strtoull(argv[2], NULL, 10) % SEEDS : 0;
     for (guint i = 0; i < G_N_ELEMENTS(studies); i++)
-        for (guint seed = 0; seed < SEEDS; seed++) {
+        for (guint seed = first; seed < (argc == 3 ? first + 1 : SEEDS); seed++) {
             g_autofree char *stem = g_strdup_printf("%s/%s-%u", argv[1], studies[i].name, seed);
             simulate(studies[i].set_up, seed, stem);
         }

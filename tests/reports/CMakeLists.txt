@@ -11,6 +11,9 @@ foreach(name formats golden json page wording)
 endforeach()
 target_link_libraries(test_reports_formats PRIVATE pprof_messages)
 
-add_test(NAME reports/browser COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/browser.test.js)
-set_tests_properties(reports/browser PROPERTIES
-  TIMEOUT 300 ENVIRONMENT RENDER_FIXTURE=$<TARGET_FILE:render_fixture>)
+set(page_makers TPSDIFF=$<TARGET_FILE:tpsdiff> RENDER_FIXTURE=$<TARGET_FILE:render_fixture>
+                BENCH_STUDIES=$<TARGET_FILE:bench_studies>)
+foreach(name browser browser_tables)
+  add_test(NAME reports/${name} COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/${name}.test.js)
+  set_tests_properties(reports/${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "${page_makers}")
+endforeach()

@@ -1,15 +1,94 @@
+// Starts the browsers that are on PATH, and opens pages in them.
+import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { chromium } from "playwright-core";
+import puppeteer from "puppeteer-core";
+
+/** @import { Browser, Page, Viewport } from "puppeteer-core" */
+/** @typedef {{viewport?: Viewport, dark?: boolean, print?: boolean, script?: boolean}} Look */
 
 export const DESKTOP = { width: 1280, height: 800 };
 export const PHONE = { width: 375, height: 740 };
+export const PAPER = { width: 720, height: 1000 };
 
-/** Starts the Chromium that is on PATH. */
-export function launchChromium() {
+// Pages are files, so neither browser needs to look up any host.
+const BROWSERS = {
+  chromium: {
+    programs: ["chromium", "chromium-browser"],
+    browser: "chrome",
+    args: [
+      "--disable-gpu",
+      "--disable-quic",
+      "--disable-background-networking",
+      "--disable-component-update",
+      "--host-resolver-rules=MAP * ~NOTFOUND",
+      ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
+    ],
+  },
+  firefox: {
+    programs: ["firefox-esr", "firefox"],
+    browser: "firefox",
+    extraPrefsFirefox: {
+      "network.dns.disabled": true,
+      "network.captive-portal-service.enabled": false,
+      "network.connectivity-service.enabled": false,
+      "dom.ipc.processPrelaunch.enabled": false,
+    },
+  },
+};
+
+/** @param {keyof typeof BROWSERS} name */
+export async function launch(name) {
+  const { programs, ...options } = BROWSERS[name];
   const executablePath = process.env.PATH.split(delimiter)
-    .flatMap((directory) => ["chromium", "chromium-browser"].map((name) => join(directory, name)))
+    .flatMap((directory) => programs.map((program) => join(directory, program)))
     .find((path) => existsSync(path));
-  if (!executablePath) throw new Error("chromium is not on PATH. Run scripts/setup --checks.");
-  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+  if (!executablePath) throw new Error(`${name} is not on PATH. Run scripts/setup --checks.`);
+  const browser = await puppeteer.launch({ executablePath, defaultViewport: DESKTOP, ...options });
+  // In Firefox's first tab, the address bar keeps the keyboard.
+  if (name === "firefox") await browser.newPage();
+  return browser;
+}
+
+/**
+ * Firefox cannot be told to pretend another medium, so this switches the page's own rules.
+ * @param {Look} look
+ */
+function switchMediaRules({ dark, print }) {
+  if (dark) document.documentElement.style.colorScheme = "dark";
+  for (const { media } of document.styleSheets[0].cssRules) {
+    if (media && print) media.mediaText = media.mediaText === "print" ? "all" : "not all";
+    else if (dark && media?.mediaText.includes("dark")) media.mediaText = "all";
+  }
+}
+
+/**
+ * Opens a page in the browser's last tab, since a new tab costs a process. It fails if the page
+ * logs anything or asks for anything but itself.
+ * @param {Browser} browser
+ * @param {string} url
+ * @param {Look} look
+ * @param {(page: Page) => Promise<unknown>} act
+ */
+export async function visit(browser, url, look, act) {
+  const page = (await browser.pages()).at(-1);
+  await page.goto("about:blank");
+  await page.setViewport(look.viewport ?? DESKTOP);
+  /** @type {string[]} */
+  const problems = [];
+  page.on("console", (message) => problems.push(message.text()));
+  page.on("pageerror", (error) => problems.push(String(error.stack)));
+  page.on("request", (request) => {
+    if (request.url().split("#")[0] !== url.split("#")[0]) problems.push(request.url());
+  });
+  try {
+    if (look.script === false) await page.setJavaScriptEnabled(false);
+    await page.goto(url);
+    if (look.dark || look.print) await page.evaluate(switchMediaRules, look);
+    await act(page);
+    assert.deepEqual(problems, []);
+  } finally {
+    for (const type of ["console", "pageerror", "request"]) page.off(type);
+    if (look.script === false) await page.setJavaScriptEnabled(true);
+  }
 }
