@@ -150,6 +150,7 @@ static CostRow **rows_for_totals(Arena *arena, const Breakdown *functions)
     CostRow **rows = arena_make_n(arena, CostRow *, all->len);
     foreach_ptr (const Function, function, all) {
         CostRow *row = rows[foreach_index(function)] = breakdown_row(functions, function);
+        g_assert(row);
         g_array_set_size(row->base_total_rounds, row->base_rounds->len);
         g_array_set_size(row->new_total_rounds, row->new_rounds->len);
     }

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { after, before, describe, it } from "node:test";
 import { pathToFileURL } from "node:url";
 import axe from "axe-core";
-import { PAPER, PHONE, launch, visit } from "./browsers.js";
+import { PAPER, PHONE, launch, load, visit } from "./browsers.js";
 import { layoutProblems } from "./layout.js";
 import { fixture, released, simulated } from "./pages.js";
 
@@ -107,9 +107,7 @@ async function selectsAndFollowsLinks(page) {
   assert.equal(await text(page, ".selected .name"), caller);
   assert.equal(await focused(page), caller);
 
-  const address = await page.evaluate(() => location.href);
-  await page.goto("about:blank");
-  await page.goto(address);
+  await load(page, await page.evaluate(() => location.href));
   assert.equal(await text(page, ".selected .name"), caller);
   const y = await top(page, ".selected");
   assert.ok(y >= 0 && y < page.viewport().height);
@@ -309,9 +307,7 @@ const OF_ANY_PAGE = [
 /** @type {Case[]} */
 const OF_SAMPLES = [
   [marksWhatItCounts, () => released("").url, ON_PHONE],
-  [givesEachQuantityOneValue, () => released("").url],
   [chartsWhatIsBlamed, () => simulated("compare").url],
-  [linksToTheMeasureShown, () => fixture("command", "tiny").url],
   [keepsARecordingsCosts, () => released("record").url],
   [printsWholeLines, () => `${main}#1.fn=LWLockAcquire`, { viewport: PAPER, print: true }],
   [isLaidOutWell, () => simulated("track").url, ON_PHONE],
@@ -320,6 +316,8 @@ const OF_SAMPLES = [
 
 /** @type {Case[]} what does not depend on the browser, or takes long */
 const ONCE = [
+  [givesEachQuantityOneValue, () => released("").url],
+  [linksToTheMeasureShown, () => fixture("command", "tiny").url],
   [isAccessible, () => main],
   [isAccessible, () => main, { ...ON_PHONE, dark: true }],
   [readsWithoutScript, () => main, { script: false }],

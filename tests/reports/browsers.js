@@ -33,6 +33,10 @@ const BROWSERS = {
       "network.captive-portal-service.enabled": false,
       "network.connectivity-service.enabled": false,
       "dom.ipc.processPrelaunch.enabled": false,
+      "browser.newtabpage.enabled": false,
+      "browser.newtab.preload": false,
+      "browser.sessionhistory.max_total_viewers": 0,
+      "layout.frame_rate": 10,
     },
   },
 };
@@ -62,6 +66,17 @@ function switchMediaRules({ dark, print }) {
   }
 }
 
+let loads = 0;
+
+/**
+ * Loads a page anew, even if only its fragment differs from that of the page before.
+ * @param {Page} page
+ * @param {string} url
+ */
+export function load(page, url) {
+  return page.goto(Object.assign(new URL(url), { search: String(++loads) }).href);
+}
+
 /**
  * Opens a page in the browser's last tab, since a new tab costs a process. It fails if the page
  * logs anything or asks for anything but itself.
@@ -72,18 +87,17 @@ function switchMediaRules({ dark, print }) {
  */
 export async function visit(browser, url, look, act) {
   const page = (await browser.pages()).at(-1);
-  await page.goto("about:blank");
   await page.setViewport(look.viewport ?? DESKTOP);
   /** @type {string[]} */
   const problems = [];
   page.on("console", (message) => problems.push(message.text()));
   page.on("pageerror", (error) => problems.push(String(error.stack)));
   page.on("request", (request) => {
-    if (request.url().split("#")[0] !== url.split("#")[0]) problems.push(request.url());
+    if (new URL(request.url()).pathname !== new URL(url).pathname) problems.push(request.url());
   });
   try {
     if (look.script === false) await page.setJavaScriptEnabled(false);
-    await page.goto(url);
+    await load(page, url);
     if (look.dark || look.print) await page.evaluate(switchMediaRules, look);
     await act(page);
     assert.deepEqual(problems, []);
