@@ -25,7 +25,15 @@ static void name_comparison(Arena *arena, const Pairing *pairing, Comparison *co
     comparison->labels.base = arena_string(arena, base->label);
     comparison->labels.new = arena_string(arena, new->label);
     comparison->labels.workload = arena_string(arena, base->workload.label);
-    comparison->labels.per = base->workload.command ? "run" : "transaction";
+    const Cell *whole = pairing->part == PART_BACKLOG || pairing->part == PART_LIVE
+                            ? pairing->spec->cells->pdata[base->index]
+                            : base;
+    comparison->labels.per =
+        whole->workload.command && !pairing->has_client_figures ? "run" : "transaction";
+    comparison->labels.server = cell_server_name(new, pairing->part);
+    comparison->labels.part = part_name(pairing->part);
+    if (cells_share_part(base, new, PART_BACKLOG))
+        comparison->labels.part_label = cell_part_label(arena, new, pairing->part);
     split_levels(base->levels, new->levels, comparison->labels.cell, comparison->labels.base_cell);
     split_levels(new->levels, base->levels, comparison->labels.cell, comparison->labels.new_cell);
     comparison->method.rounds = (int)pairing->count;
@@ -66,7 +74,22 @@ static void find_in_counts(Arena *arena, const Pairing *pairing, const WorkFindi
     quality_find(pairing, comparison, remarks);
 }
 
-/* The timed rounds have said all that there is to remark on the set-up and the work. */
+/* A comparison within another, which has said all there is to remark on the set-up and the work. */
+static Comparison *find_nested(const Pairing *pairing, Findings *findings)
+{
+    g_autoptr(Remarks) unsaid = remarks_new();
+    Comparison *nested = comparison_find(pairing, "", findings, unsaid);
+    g_ptr_array_remove(findings->comparisons, nested);
+    return nested;
+}
+
+static void add_live(const Pairing *backlog, Comparison *comparison, Findings *findings)
+{
+    g_autoptr(Pairing) live = pairing_in_part(backlog, PART_LIVE);
+    if (live->count > 0)
+        comparison->live = find_nested(live, findings);
+}
+
 static void add_counts(const Pairing *timed, Comparison *comparison, Findings *findings,
                        Remarks *remarks)
 {
@@ -75,10 +98,7 @@ static void add_counts(const Pairing *timed, Comparison *comparison, Findings *f
         counts_explain_absence(counted, remarks);
         return;
     }
-    g_autoptr(Remarks) unsaid = remarks_new();
-    Comparison *counts = comparison_find(counted, "", findings, unsaid);
-    g_ptr_array_remove(findings->comparisons, counts);
-    counts_attach(counts, comparison);
+    counts_attach(find_nested(counted, findings), comparison);
     comparison->counts_were_asked_for = timed->spec->counting == COUNT_TOO;
 }
 
@@ -104,6 +124,8 @@ static void find_in_times(const Pairing *pairing, const WorkFindings *work, Comp
     }
     quality_find(pairing, comparison, remarks);
     machines_find(&blocks, comparison, findings, remarks);
+    if (pairing->part == PART_BACKLOG)
+        add_live(pairing, comparison, findings);
     if (pairing->spec->counting != COUNT_NEVER && !pairing->unpaired)
         add_counts(pairing, comparison, findings, remarks);
 }

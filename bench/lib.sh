@@ -26,10 +26,16 @@ measure() {
     "${program:-build/tpsdiff}" "${command[@]}" "$@" -o "$results/$name.tpsdiff" --html "$results/$name.html" \
         --force --format json >"$results/$name.json" 2>"$results/$name.log" ||
         die "$name failed; see $results/$name.log"
-    jq -r --arg name "$name" --arg seconds $((SECONDS - started)) 'def r: if . then . * 100 | round / 100 else "?" end;
-        .comparisons[0] | [.functions[] | select(.significant)] as $found |
+    summarize "$name" 0 "$name" " in $((SECONDS - started)) s"
+}
+
+# summarize NAME COMPARISON TITLE [TIME]
+summarize() {
+    local name=$1
+    jq -r --argjson at "$2" --arg name "$3" --arg time "${4:-}" 'def r: if . then . * 100 | round / 100 else "?" end;
+        .comparisons[$at] | [.functions[] | select(.significant)] as $found |
         "\($name): \(.verdict) \(.metric.change_pct | r)% \(.metric.ci_pct | map(r)), \(.mode), " +
-        "\(.rounds) rounds in \($seconds) s, unexplained \(.budget.unexplained | r), \($found | length) findings" +
+        "\(.rounds) rounds\($time), unexplained \(.budget.unexplained | r), \($found | length) findings" +
         ($found[:3] | map("; \(.name) \(.delta_us | r) us") | add // "")' "$results/$name.json"
 }
 

@@ -2,6 +2,7 @@
 
 #include "cli/exit_status.h"
 #include "model/util/nearest.h"
+#include "model/util/regex.h"
 #include "model/util/text.h"
 
 #include <argp.h>
@@ -15,12 +16,28 @@ typedef struct {
     GArray *meanings; /* GivenOption: what each of the entries stands for, without a value */
 } CommandLineParser;
 
+/* The shell makes several words of --patch v2-*.patch, and no build has such a name. */
+static bool take_further_patch(Arguments *arguments, const char *word)
+{
+    const GPtrArray *options = arguments->options;
+    const GivenOption *last = options->len > 0 ? options->pdata[options->len - 1] : NULL;
+    if (!last || !g_str_equal(last->option->name, "common-patch") ||
+        last->words_before != arguments->words->len ||
+        !text_matches(word, "\\.(patch|diff|eml|mbox)(\\.gz)?$"))
+        return false;
+    GivenOption *given = arguments_add(arguments, last->option, word, NULL);
+    *given = *last;
+    given->value = word;
+    return true;
+}
+
 static error_t take(int key, char *value, struct argp_state *state)
 {
     const CommandLineParser *parser = state->input;
     Arguments *arguments = parser->arguments;
     if (key == ARGP_KEY_ARG) {
-        g_ptr_array_add(arguments->words, value);
+        if (!take_further_patch(arguments, value))
+            g_ptr_array_add(arguments->words, value);
         return 0;
     }
     foreach_item (const struct argp_option, entry, parser->entries) {

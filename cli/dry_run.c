@@ -8,6 +8,7 @@
 #include "engine/local/batches.h"
 #include "engine/local/preparation.h"
 #include "model/equality.h"
+#include "model/replica.h"
 #include "model/secrets/concealment.h"
 #include "model/util/text.h"
 
@@ -60,7 +61,7 @@ static char *describe_build(const BuildSpec *build)
 static bool print_builds(const Cache *cache, Arena *arena, const Spec *spec, guint *to_compile,
                          GError **error)
 {
-    const GPtrArray *builds = cells_by_build(arena, spec->cells);
+    const GPtrArray *builds = cells_by_build(arena, cells_and_replicas(arena, spec->cells));
     print_line("%s:", counted(arena, builds->len, "build"));
     foreach_ptr (const GPtrArray, build, builds) {
         const Cell *cell = build->pdata[0];

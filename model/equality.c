@@ -74,11 +74,16 @@ static bool datasets_hold_the_same(const Dataset *a, const Dataset *b)
            lists_are_equal(a->init, b->init, init_files_are_equal);
 }
 
+static bool sources_are_equal(const Source *a, const Source *b)
+{
+    return a && b ? a->kind == b->kind && texts_are_equal(a->commit, b->commit) &&
+                        texts_are_equal(a->path, b->path)
+                  : a == b;
+}
+
 bool builds_are_equal(const BuildSpec *one, const BuildSpec *other)
 {
-    return one->source.kind == other->source.kind &&
-           texts_are_equal(one->source.commit, other->source.commit) &&
-           texts_are_equal(one->source.path, other->source.path) &&
+    return sources_are_equal(&one->source, &other->source) &&
            lists_are_equal(one->patches, other->patches, patches_are_equal) &&
            lists_are_equal(one->cflags, other->cflags, g_str_equal) &&
            lists_are_equal(one->configure, other->configure, g_str_equal) &&
@@ -110,9 +115,21 @@ static bool workloads_are_equal(const Workload *a, const Workload *b)
            a->idle_connections == b->idle_connections;
 }
 
+static bool replicas_are_equal(const Replica *a, const Replica *b)
+{
+    if (a->kind == REPLICA_NONE || a->kind != b->kind)
+        return a->kind == b->kind;
+    return dicts_are_equal(a->settings, b->settings) && sources_are_equal(a->source, b->source) &&
+           lists_are_equal(a->patches, b->patches, patches_are_equal) &&
+           dicts_are_equal(a->subscription, b->subscription) &&
+           lists_are_equal(a->reads, b->reads, scripts_are_equal) && a->clients == b->clients;
+}
+
 bool cells_are_run_alike(const Cell *one, const Cell *other)
 {
-    return workloads_are_equal(&one->workload, &other->workload) &&
+    return replicas_are_equal(&one->replica, &other->replica) &&
+           one->transport == other->transport && one->authentication == other->authentication &&
+           workloads_are_equal(&one->workload, &other->workload) &&
            lists_are_equal(one->initdb, other->initdb, g_str_equal) &&
            dicts_are_equal(one->settings, other->settings) &&
            dicts_are_equal(one->environment, other->environment) &&

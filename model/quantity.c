@@ -12,7 +12,7 @@
 const char *const quantity_family_names[] = {
     "auxiliary",      "speed",      "resource",  "counter",   "growth",      "percentile",
     "counted",        "script",     "statement", "role_peak", "role_growth", "context_peak",
-    "context_growth", "allocation", "wait",      "function"};
+    "context_growth", "allocation", "role_wait", "wait",      "function"};
 
 #define KB 1024.0
 #define DEFAULT_OFFSET 0.001
@@ -42,7 +42,8 @@ static double read_percentile(const Quantity *quantity, const Span *span,
 static double read_or_zero(const Quantity *quantity, const Span *span,
                            const Workload *workload G_GNUC_UNUSED)
 {
-    return span_value_or_zero(span, quantity->total) / span_value(span, quantity->divisor);
+    return (quantity->scale != 0 ? quantity->scale : 1) *
+           span_value_or_zero(span, quantity->total) / span_value(span, quantity->divisor);
 }
 
 static double read_role_peak(const Quantity *quantity, const Span *span,
@@ -156,6 +157,8 @@ const Quantity quantity_table[] = {
     {PERCENTILE("p99.9"), .fraction = 0.999, .read = read_percentile},
     {PERCENTILE("max"), .total = TOTAL_LATENCY_MAX, .scale = 1e3},
 
+    {.name = "lag_us", .label = "microseconds of lag under live load", .family = FAMILY_COUNTER,
+     .total = TOTAL_REPLICA_LAG, .scale = 1e6, .is_level = true, .least_change = 10, .least_share = 0.05},
     {.name = "hot_share", .label = "HOT share of updates", .family = FAMILY_COUNTER,
      .total = PREFIX_COUNTER "hot_updates", .divisor = PREFIX_COUNTER "updates",
      .is_level = true, .higher_is_better = true, .least_change = 0.01},
@@ -281,6 +284,9 @@ static const Quantity patterns[QUANTITY_FAMILIES] = {
     {GROWTH(16 * KB), .total = PREFIX_CONTEXT_GROWTH, .divisor = TOTAL_CONTEXT_TRANSACTIONS},
     [FAMILY_ALLOCATION] =
     {GROWTH(64 * KB), .total = PREFIX_ALLOCATED, .divisor = TOTAL_ALLOCATION_TRANSACTIONS},
+    [FAMILY_ROLE_WAIT] =
+    {.total = PREFIX_ROLE_WAIT, .divisor = TOTAL_TRANSACTIONS, .scale = 1e6, .least_change = 0.5,
+     .read = read_or_zero},
     [FAMILY_WAIT] = {.unit = "us", .total = PREFIX_WAIT, .least_change = 0.05, .read = read_wait},
     [FAMILY_FUNCTION] =
     {.unit = "us", .total = "function/", .least_change = 0.05, .read = read_function},

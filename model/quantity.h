@@ -28,6 +28,7 @@ typedef enum {
     FAMILY_CONTEXT_PEAK,
     FAMILY_CONTEXT_GROWTH,
     FAMILY_ALLOCATION,
+    FAMILY_ROLE_WAIT, /* of replication's processes; its members are listed with the counters */
     FAMILY_WAIT,
     FAMILY_FUNCTION, /* with all that it calls */
     QUANTITY_FAMILIES

@@ -9,6 +9,9 @@ const char *const layouts_names[] = {"varied", "fixed", NULL};
 const char *const mode_names[] = {"auto", "sliced", "serial", NULL};
 const char *const counting_names[] = {"never", "to explain", "too", "only", NULL};
 const char *const start_names[] = {"cold", "settled", NULL};
+const char *const replica_kind_names[] = {"none", "standby", "subscriber", NULL};
+const char *const transport_names[] = {"unix", "tcp", "tls", NULL};
+const char *const authentication_names[] = {"trust", "scram", NULL};
 
 bool cell_settles(const Spec *spec, const Cell *cell)
 {
@@ -88,6 +91,11 @@ Cell cell_empty(Arena *arena)
         .environment = dict_new(arena),
         .workload = workload_default(arena),
         .levels = dict_new(arena),
+        .replica = {.settings = dict_new(arena),
+                    .patches = arena_list(arena),
+                    .subscription = dict_new(arena),
+                    .reads = arena_list(arena),
+                    .clients = 1},
     };
 }
 

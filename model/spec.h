@@ -92,6 +92,23 @@ typedef struct Workload {
     double age_seconds;    /* of untimed load before each round's measuring */
 } Workload;
 
+typedef enum { REPLICA_NONE, REPLICA_STANDBY, REPLICA_SUBSCRIBER } ReplicaKind;
+
+/* A second server, which starts from the first one's data and applies its changes: replica.h. */
+typedef struct {
+    ReplicaKind kind;
+    Dict *settings;       /* over those of its cell */
+    const Source *source; /* in place of its cell's source and patches; or NULL */
+    GPtrArray *patches;   /* Blob, for its build alone */
+    Dict *subscription;   /* the options of CREATE SUBSCRIPTION */
+    GPtrArray *reads;     /* ScriptSpec, which its own clients run while the primary's do */
+    int clients;          /* how many of those */
+    bool is_followed;     /* a search or a history is about it, and not about the primary */
+} Replica;
+
+typedef enum { TRANSPORT_UNIX, TRANSPORT_TCP, TRANSPORT_TLS } Transport;
+typedef enum { AUTH_TRUST, AUTH_SCRAM } Authentication;
+
 /* One thing to measure: a build with its settings and its workload. */
 typedef struct {
     guint index; /* in Spec.cells */
@@ -104,6 +121,9 @@ typedef struct {
     const char *data_dir; /* where to make data directories; NULL for the cache */
     const char *wal_dir;  /* NULL to keep the WAL with the data */
     Dict *levels;         /* the factors that tell it from other cells, such as clients = 8 */
+    Replica replica;
+    Transport transport; /* of its clients; anything but a Unix socket comes with SCRAM */
+    Authentication authentication;
 } Cell;
 
 /* When a group has been measured enough. Zero means that a limit does not apply. */
@@ -206,6 +226,9 @@ extern const char *const mode_names[];
 extern const char *const layouts_names[];
 extern const char *const start_names[];
 extern const char *const counting_names[];
+extern const char *const replica_kind_names[];
+extern const char *const transport_names[];
+extern const char *const authentication_names[];
 
 /* Whether the cell's servers settle before they are measured. Those of steps never do. */
 bool cell_settles(const Spec *spec, const Cell *cell);

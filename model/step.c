@@ -73,6 +73,14 @@ bool step_restarts(const Step *step)
            step->stopped;
 }
 
+bool workload_restarts(const Workload *workload)
+{
+    foreach_ptr (const Step, step, workload->steps)
+        if (step_restarts(step))
+            return true;
+    return false;
+}
+
 static const char *action_problem(const Step *step)
 {
     bool has_clients = step->kind == STEP_SQL || step->kind == STEP_CONNECT;

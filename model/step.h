@@ -61,6 +61,7 @@ Workload step_workload(Arena *arena, const Workload *workload, const Step *step)
 
 /* Whether it starts the server anew. */
 bool step_restarts(const Step *step);
+bool workload_restarts(const Workload *workload); /* in any step */
 
 /* What makes the steps impossible to run, or NULL. `blamed` gets the position of the step. */
 const char *steps_problem(const Workload *workload, guint *blamed);

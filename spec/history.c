@@ -1,5 +1,6 @@
 #include "spec/history.h"
 
+#include "model/replica.h"
 #include "spec/builder/builder.h"
 #include "spec/options/cell.h"
 #include "spec/options/method.h"
@@ -11,6 +12,30 @@ bool history_find_repository(Spec *spec, const Cache *cache, const Arguments *ar
 {
     return repository_find(cache->guardian, spec->arena, repository_option(arguments, spec->arena),
                            repository, error);
+}
+
+static bool read_followed_server(Spec *spec, const Arguments *arguments, Cell *model,
+                                 GError **error)
+{
+    enum { FOLLOW_REPLICA, FOLLOW_PRIMARY };
+    int followed = FOLLOW_REPLICA;
+    if (!option_choice(arguments, "follow", (const char *const[]){"replica", "primary", NULL},
+                       &followed, error))
+        return false;
+    if (model->replica.kind == REPLICA_NONE)
+        return !option_given(arguments, "follow") || fail_usage(error, "--follow needs --with");
+    model->replica.is_followed = followed == FOLLOW_REPLICA;
+    if (!model->replica.is_followed)
+        return true;
+    const char *label = cell_part_label(spec->arena, model, PART_BACKLOG);
+    model->workload.label = arena_printf(spec->arena, "%s, %s", model->workload.label, label);
+    if (!option_given(arguments, "follow"))
+        g_ptr_array_add(
+            spec->notes,
+            (void *)arena_printf(
+                spec->arena,
+                "All figures are of the %s. --follow primary goes by the clients' speed.", label));
+    return true;
 }
 
 bool history_read_options(Spec *spec, const Cache *cache, const Arguments *arguments,
@@ -26,6 +51,8 @@ bool history_read_options(Spec *spec, const Cache *cache, const Arguments *argum
     if (!cell)
         return false;
     *model = *cell;
+    if (!read_followed_server(spec, arguments, model, error))
+        return false;
     MethodDefaults defaults = {
         .group_size = 2, .limits = &limits, .longest_round_seconds = LONGEST_DEFAULT_ROUND_SECONDS};
     return method_options_read(arguments, spec, defaults, error);

@@ -1,6 +1,7 @@
 #include "analyzer/description/description.h"
 
 #include "model/observed/names.h"
+#include "model/replica.h"
 #include "model/review.h"
 #include "model/secrets/concealment.h"
 #include "model/study.h"
@@ -136,6 +137,35 @@ static void describe_beside(GString *text, const MeasuredCell *measured)
                  "in the background: ", script->builtin ? script->builtin : script->file->name);
 }
 
+static void describe_connection(GString *text, const MeasuredCell *measured)
+{
+    add_part(text, "", dict_get(measured->run->facts, FACT_CONNECTION));
+}
+
+static void add_pairs(GString *text, const Dict *pairs)
+{
+    for (guint i = 0; i < pairs->count; i++)
+        g_string_append_printf(text, ", %s=%s", pairs->items[i].name, pairs->items[i].value);
+}
+
+static void describe_replica(GString *text, const MeasuredCell *measured)
+{
+    const Replica *replica = &measured->cell->replica;
+    if (replica->kind == REPLICA_NONE)
+        return;
+    g_string_append(text, replica_kind_names[replica->kind]);
+    add_part(text, "from ", replica->source ? replica->source->label : NULL);
+    foreach_ptr (const Blob, patch, replica->patches)
+        g_string_append_printf(text, " + %s", patch->name);
+    add_pairs(text, replica->settings);
+    add_pairs(text, replica->subscription);
+    if (replica->reads->len > 0) {
+        add_part(text, "", "read by pgbench");
+        add_scripts(text, replica->reads);
+        add_option(text, "-c", replica->clients);
+    }
+}
+
 /* Other settings are at their defaults, but initdb chooses this one by the machine. */
 static void list_settings(Dict *pairs, const MeasuredCell *measured)
 {
@@ -169,6 +199,8 @@ static const Aspect aspects[] = {
     {"machine", .describe = describe_machine},
     {"cluster", .describe = describe_cluster},
     {"settings", .list = list_settings},
+    {"replica", .describe = describe_replica},
+    {"connection", .describe = describe_connection},
     {"environment", .list = list_environment},
     {"data", .describe = describe_data, .is_of_workload = true},
     {"load", .describe = describe_load, .is_of_workload = true},
@@ -268,7 +300,11 @@ const Description *description_find(Arena *arena, const Spec *spec,
         if (!spec->study->attached || !aspects[i].list)
             add_row(arena, description->rows, &aspects[i],
                     aspects[i].is_of_workload ? loaded : cells);
-    foreach_item (const MeasuredCell, measured, loaded)
+    foreach_item (const MeasuredCell, measured, loaded) {
         description_quote_files(arena, description->files, &measured->cell->workload);
+        Cell reading = cell_in_part(measured->cell, PART_READS);
+        if (cell_has_part(measured->cell, PART_READS))
+            description_quote_files(arena, description->files, &reading.workload);
+    }
     return description;
 }

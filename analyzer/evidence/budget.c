@@ -38,6 +38,9 @@ static double crowding(const PairedRound *round)
     const char *list = dict_get(round->round->facts, FACT_SERVER_CPUS);
     cpu_set_t set;
     int cpus = list && cpu_list_parse(list, &set, NULL) ? CPU_COUNT(&set) : 0;
+    /* Only the applier runs on those while it applies a backlog. */
+    if (step_part(round->spans[NEW]->step) == PART_BACKLOG)
+        return 0;
     double mean = 0;
     for (Side side = BASE; side < SIDES && cpus > 0; side++) {
         const Span *span = round->spans[side];

@@ -84,6 +84,13 @@ void counters_find(Arena *arena, const Pairing *pairing, Comparison *comparison)
     if (pairing->basis == BASIS_SHARES)
         return;
     GArray *results = comparison->results[FAMILY_COUNTER];
-    quantities_test(pairing, quantities_of_family(arena, pairing, FAMILY_COUNTER), results);
+    GPtrArray *counters = quantities_of_family(arena, pairing, FAMILY_COUNTER);
+    const GPtrArray *waits = quantities_of_family(arena, pairing, FAMILY_ROLE_WAIT);
+    foreach_ptr (Quantity, wait, waits) {
+        wait->family = FAMILY_COUNTER;
+        wait->label = arena_printf(arena, "microseconds of waiting (%s)", wait->name);
+        g_ptr_array_add(counters, wait);
+    }
+    quantities_test(pairing, counters, results);
     g_array_sort(results, findings_first);
 }

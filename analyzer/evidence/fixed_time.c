@@ -52,7 +52,8 @@ const char *fixed_time_describe(Arena *arena, const Pairing *pairing)
             return arena_printf(
                 arena,
                 "The command runs for a fixed time, about %.3g s, in which it makes "
-                "%.0f %s, give or take %.0f. Give it a fixed amount of work instead.",
+                "%.0f %s, give or take %.0f. Give it a fixed amount of work, or let pgbench or "
+                "sysbench print its summary.",
                 time.mean, work.mean, counter->label, work.deviation);
     }
     return NULL;

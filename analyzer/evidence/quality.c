@@ -125,6 +125,9 @@ static void check_transactions(const Pairing *pairing, Remarks *remarks)
                      "counts, but they do not; --max-tries retries them.",
                      pairing_sum(pairing, BASE, TOTAL_FAILED),
                      pairing_sum(pairing, NEW, TOTAL_FAILED));
+    if (pairing->has_client_figures)
+        remarks_note(remarks, "The transactions and their speed are the command's own figures. "
+                              "With >/dev/null after it, each run is timed instead.");
     double slowest = 1 / larger_share(pairing, TOTAL_SECONDS, TOTAL_TRANSACTIONS);
     double chance = 3 / sqrt(pairing_sum_both(pairing, TOTAL_TRANSACTIONS) / SIDES);
     if (slowest < workload->rate * (0.98 - chance))
@@ -154,7 +157,7 @@ static void check_warnings(const Pairing *pairing, Remarks *remarks)
             remarks_warn(remarks, "The %s server logged %.0f %s in %.0f %s. The first: %s",
                          side == BASE ? "base" : "new", count, count == 1 ? "warning" : "warnings",
                          pairing_sum(pairing, side, TOTAL_LOAD_TRANSACTIONS),
-                         work_is_a_command(pairing) ? "runs" : "transactions", first);
+                         work_counts_runs(pairing) ? "runs" : "transactions", first);
     }
 }
 
@@ -209,6 +212,20 @@ static void check_step(const Pairing *pairing, Remarks *remarks)
         remarks_warn(remarks,
                      "The step takes under %d ms a round, so its profile has few samples. If it "
                      "can be repeated, give it seconds: or times:.",
+                     BRIEF_STEP_MS);
+}
+
+static void check_replica(const Pairing *pairing, Remarks *remarks)
+{
+    const Dict *facts = pairing->rounds[0].round->facts;
+    if (g_strcmp0(dict_get(facts, FACT_REPLICA_CPUS), dict_get(facts, FACT_SERVER_CPUS)) == 0)
+        remarks_warn(remarks, "No CPU was left for the replicas, so they took time from the "
+                              "primaries. Leave one out of --server-cpus.");
+    double ms = 1e3 * pairing_sum_both(pairing, TOTAL_SECONDS) / (SIDES * pairing->count);
+    if (pairing->part == PART_BACKLOG && ms < BRIEF_STEP_MS)
+        remarks_warn(remarks,
+                     "A backlog is applied in under %d ms, so its profile has few samples. Longer "
+                     "rounds or steps make it larger.",
                      BRIEF_STEP_MS);
 }
 
@@ -321,8 +338,11 @@ void quality_find(const Pairing *pairing, Comparison *comparison, Remarks *remar
     check_warnings(pairing, remarks);
     if (pairing->basis == BASIS_COUNTS)
         return;
-    check_driver(pairing, remarks);
-    if (step_at(&pairing->cells[BASE]->workload, pairing->steps[BASE])) {
+    if (pairing->part == PART_PRIMARY)
+        check_driver(pairing, remarks);
+    if (pairing->part != PART_PRIMARY) {
+        check_replica(pairing, remarks);
+    } else if (step_at(&pairing->cells[BASE]->workload, pairing->steps[BASE])) {
         check_step(pairing, remarks);
     } else {
         check_slices(pairing, remarks);

@@ -45,8 +45,14 @@ static bool was_asked(const Pairing *pairing, const char *name)
     const Cell *new = pairing->cells[NEW];
     bool initdb = words_differ(base->initdb, new->initdb);
     if (g_strv_contains((const char *const[]){"commit", "patches", "source", "version",
-                                              FACT_CLIENT_LIBRARY, NULL},
-                        name))
+                                              FACT_CLIENT_LIBRARY, FACT_CONNECTION, FACT_REPLICA,
+                                              FACT_REPLICA_BUILD, NULL},
+                        name) ||
+        g_str_has_prefix(name, PREFIX_REPLICA_SETTING))
+        return true;
+    if (g_str_has_prefix(name, PREFIX_SETTING "ssl") && base->transport != new->transport)
+        return true;
+    if (g_str_has_prefix(name, PREFIX_SETTING "wal_") && base->replica.kind != new->replica.kind)
         return true;
     if (g_strv_contains((const char *const[]){"compiler", "cflags", "configure", FACT_ASSERTIONS,
                                               FACT_OPTIMIZATION, FACT_BUILD_SYSTEM, NULL},

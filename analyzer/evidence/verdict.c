@@ -1,5 +1,6 @@
 #include "analyzer/evidence/verdict.h"
 
+#include "model/observed/names.h"
 #include "model/step.h"
 
 #include <math.h>
@@ -9,8 +10,13 @@
 const Quantity *verdict_speed(const Pairing *pairing)
 {
     const Workload *workload = &pairing->cells[BASE]->workload;
+    if (pairing->part == PART_BACKLOG)
+        return QUANTITY_TPS;
     if (workload->rate > 0)
         return QUANTITY_LATENCY;
+    if (pairing->has_client_figures)
+        return pairing_sum_both(pairing, TOTAL_CLIENT_FIXED_RATE) > 0 ? QUANTITY_LATENCY
+                                                                      : QUANTITY_TPS;
     if (workload->command)
         return QUANTITY_SECONDS;
     /* More clients take longer each, even where they get more done. */
@@ -36,14 +42,8 @@ const Quantity *verdict_quantity(const Pairing *pairing)
 /* A misspelt function costs nothing on either side, which must not pass for no change. */
 bool verdict_metric_is_unseen(const Pairing *pairing)
 {
-    const Quantity *metric = verdict_quantity(pairing);
-    bool may_be_misspelt = metric->family == FAMILY_FUNCTION || metric->family == FAMILY_WAIT;
-    for (guint i = 0; i < pairing->count * SIDES; i++) {
-        double value = pairing_value(pairing, metric, i / SIDES, i % SIDES);
-        if (isfinite(value) && (value != 0 || !may_be_misspelt))
-            return false;
-    }
-    return pairing->spec->metric && pairing->count > 0;
+    return pairing->spec->metric && pairing->count > 0 &&
+           !pairing_sees(pairing, verdict_quantity(pairing));
 }
 
 QuantityResult verdict_metric(const Pairing *pairing)

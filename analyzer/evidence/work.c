@@ -23,6 +23,11 @@ bool work_is_a_command(const Pairing *pairing)
     return step ? step->command != NULL : workload->command != NULL;
 }
 
+bool work_counts_runs(const Pairing *pairing)
+{
+    return work_is_a_command(pairing) && !pairing->has_client_figures;
+}
+
 static bool applies(const Pairing *pairing, const Quantity *counter)
 {
     return counter->applies == FOR_ANY_LOAD ||
@@ -116,7 +121,7 @@ static const char *describe(Arena *arena, const Pairing *pairing, const Quantity
             : "";
     return arena_printf(arena, "%c%s per %s: %.6g on base and %.6g on new%s.",
                         g_ascii_toupper(result->quantity->label[0]), result->quantity->label + 1,
-                        work_is_a_command(pairing) ? "run" : "transaction",
+                        work_counts_runs(pairing) ? "run" : "transaction",
                         round(1e3 * result->change.base) / 1e3,
                         round(1e3 * result->change.new) / 1e3, interval);
 }
@@ -188,7 +193,7 @@ static const char *describe_uncounted(Arena *arena, const Pairing *pairing)
 {
     if (!should_be_the_same(pairing) || has_background(pairing))
         return NULL;
-    const char *sentence = work_is_a_command(pairing) ? fixed_time_describe(arena, pairing) : NULL;
+    const char *sentence = work_counts_runs(pairing) ? fixed_time_describe(arena, pairing) : NULL;
     if (!sentence && !pairing->unpaired && pairing_sum_both(pairing, TOTAL_INSPECTED) == 0)
         sentence = describe_catching(arena, pairing);
     return sentence;
@@ -199,6 +204,13 @@ WorkFindings work_compare(Arena *arena, const Pairing *pairing)
     WorkFindings work = {WORK_SAME, arena_list(arena), arena_array(arena, sizeof(QuantityResult))};
     if (pairing->count == 0 || pairing->basis == BASIS_SHARES)
         return work;
+    /* A replica was seen to hold its primary's rows, so its work was that of the primary. */
+    if (pairing->part == PART_BACKLOG) {
+        g_autoptr(Pairing) primaries = pairing_in_part(pairing, PART_PRIMARY);
+        work = work_compare(arena, primaries);
+        g_array_set_size(work.results, 0);
+        return work;
+    }
     const char *uncounted = describe_uncounted(arena, pairing);
     if (uncounted)
         g_ptr_array_add(work.differences, (char *)uncounted);

@@ -24,6 +24,7 @@ void work_report(const WorkFindings *work, Comparison *comparison);
 
 /* Whether a shell command does the work, so that a transaction is one run of the command. */
 bool work_is_a_command(const Pairing *pairing);
+bool work_counts_runs(const Pairing *pairing); /* of it, and not its client's transactions */
 
 /*
  * Recognizes a command, such as pgbench -T, that would take the same time on any build: its work

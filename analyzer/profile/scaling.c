@@ -32,7 +32,8 @@ static ProcessClass class_of(const char *role, const Span *span)
 {
     static const char *const workers[] = {ROLE_PARALLEL_WORKER, ROLE_IO_WORKER, ROLE_POSTMASTER,
                                           NULL};
-    if (g_str_equal(role, ROLE_BACKEND))
+    bool is_applier = g_str_equal(role, ROLE_RECOVERY) || g_str_equal(role, ROLE_APPLY_WORKER);
+    if (g_str_equal(role, ROLE_BACKEND) || (is_applier && step_part(span->step) == PART_BACKLOG))
         return OF_BACKENDS;
     if (g_str_equal(role, ROLE_CLIENT))
         return OF_CLIENT;

@@ -1,6 +1,8 @@
 /* Ties costs to source code: what the patch touches, and what each line costs. */
 #include "analyzer/profile/stages.h"
 
+#include "model/observed/names.h"
+
 #include <math.h>
 
 #define LEAST_OF_A_LINE 0.49 /* of its function's change */
@@ -13,7 +15,10 @@ typedef struct {
 
 static const char *build_of(const Pairing *pairing, Side side)
 {
-    return pairing->rounds[0].runs[side]->build->id;
+    const CellRun *run = pairing->rounds[0].runs[side];
+    const char *own =
+        pairing->part == PART_PRIMARY ? NULL : dict_get(run->facts, FACT_REPLICA_BUILD);
+    return own ? own : run->build->id;
 }
 
 /* Takes the hunks from the first round that has any between the two builds. */

@@ -21,6 +21,27 @@ const Span *round_sound_span(const Round *round, const Cell *cell, int step)
     return NULL;
 }
 
+static bool has_client_figures(const Span *span)
+{
+    return span && span_value(span, TOTAL_CLIENT_RUNS) > 0;
+}
+
+static bool any_has_client_figures(const GPtrArray *rounds, const Cell *cell, int step)
+{
+    for (guint i = 0; cell->workload.command && i < rounds->len; i++)
+        if (has_client_figures(round_sound_span(rounds->pdata[i], cell, step_within_part(step))))
+            return true;
+    return false;
+}
+
+/* A command's runs cannot be set against a client's transactions. */
+static bool counts_alike(const Pairing *pairing, const PairedRound *round)
+{
+    return pairing->part != PART_PRIMARY ||
+           (has_client_figures(round->spans[BASE]) == pairing->has_client_figures &&
+            has_client_figures(round->spans[NEW]) == pairing->has_client_figures);
+}
+
 Pairing *pairing_of_rounds(const Spec *spec, const Observations *observations,
                            const GPtrArray *rounds, const Cell *const cells[SIDES],
                            const int steps[SIDES])
@@ -30,19 +51,28 @@ Pairing *pairing_of_rounds(const Spec *spec, const Observations *observations,
                          .observations = observations,
                          .cells = {cells[BASE], cells[NEW]},
                          .steps = {steps[BASE], steps[NEW]},
+                         .part = step_part(steps[NEW]),
                          .interval_kind = spec->extended || spec->gate_pct > 0 ? INTERVAL_SEQUENTIAL
                                                                                : INTERVAL_FIXED,
                          .family = family_of_comparisons(spec),
                          .rounds = g_new0(PairedRound, rounds->len + 1),
                          .discards = g_ptr_array_new(),
                          .basis = spec->counting == COUNT_ONLY ? BASIS_COUNTS : BASIS_TIME};
+    for (Side side = BASE; side < SIDES && pairing->part != PART_PRIMARY; side++) {
+        pairing->views[side] = cell_in_part(cells[side], pairing->part);
+        pairing->cells[side] = &pairing->views[side];
+    }
+    pairing->has_client_figures = any_has_client_figures(rounds, cells[NEW], steps[NEW]);
     foreach_ptr (const Round, round, rounds) {
         PairedRound paired = {.round = round};
         for (Side side = BASE; side < SIDES; side++) {
             paired.runs[side] = round_find_run(round, cells[side]->index);
             paired.spans[side] = round_sound_span(round, cells[side], steps[side]);
         }
-        if (paired.spans[BASE] && paired.spans[NEW])
+        if (paired.spans[BASE] && paired.spans[NEW] && !counts_alike(pairing, &paired))
+            g_ptr_array_add(pairing->discards,
+                            "the command did not always give its client's figures");
+        else if (paired.spans[BASE] && paired.spans[NEW])
             pairing->rounds[pairing->count++] = paired;
         else if (round->discarded)
             g_ptr_array_add(pairing->discards, (void *)round->discarded);
@@ -80,6 +110,7 @@ Pairing *pairing_of_runs(const Spec *spec, const Observations *observations,
         }
         place->round = place->origins[i < runs[BASE]->len ? BASE : NEW];
     }
+    pairing->has_client_figures = has_client_figures(pairing->rounds[0].spans[NEW]);
     for (Side side = BASE; side < SIDES; side++)
         pairing->steps[side] = list_at(const LoneRun, runs[side], 0)->span->step;
     return pairing;
@@ -98,11 +129,74 @@ void pairing_free(Pairing *pairing)
 Pairing *pairing_in_old_age(const Pairing *pairing)
 {
     g_autoptr(GPtrArray) rounds = g_ptr_array_new();
-    for (guint i = 0; i < pairing->count && !pairing->unpaired; i++)
+    for (guint i = 0; i < pairing->count && !pairing->unpaired && pairing->part == PART_PRIMARY;
+         i++)
         if (dict_get(pairing->rounds[i].round->facts, FACT_OLD_AGE_SECONDS))
             g_ptr_array_add(rounds, (void *)pairing->rounds[i].round);
     return pairing_of_rounds(pairing->spec, pairing->observations, rounds, pairing->cells,
                              (int[SIDES]){STEP_OLD_AGE, STEP_OLD_AGE});
+}
+
+static Pairing *part_in_rounds(const Pairing *pairing, Part part, const GPtrArray *rounds)
+{
+    const Cell *cells[SIDES];
+    int steps[SIDES];
+    for (Side side = BASE; side < SIDES; side++) {
+        cells[side] = pairing->spec->cells->pdata[pairing->cells[side]->index];
+        steps[side] = (int)part + step_within_part(pairing->steps[side]);
+    }
+    Pairing *other = pairing_of_rounds(pairing->spec, pairing->observations, rounds, cells, steps);
+    other->basis = pairing->basis;
+    other->interval_kind = pairing->interval_kind;
+    return other;
+}
+
+Pairing *pairing_in_part(const Pairing *pairing, Part part)
+{
+    g_autoptr(GPtrArray) rounds = g_ptr_array_new();
+    for (guint i = 0; i < pairing->count; i++)
+        g_ptr_array_add(rounds, (void *)pairing->rounds[i].round);
+    return part_in_rounds(pairing, part, rounds);
+}
+
+bool pairing_sees(const Pairing *pairing, const Quantity *quantity)
+{
+    bool may_be_misspelt = quantity->family == FAMILY_FUNCTION || quantity->family == FAMILY_WAIT;
+    for (guint i = 0; i < pairing->count * SIDES; i++) {
+        double value = pairing_value(pairing, quantity, i / SIDES, i % SIDES);
+        if (isfinite(value) && (value != 0 || !may_be_misspelt))
+            return true;
+    }
+    return false;
+}
+
+bool pairing_has_nothing_to_apply(const Pairing *pairing)
+{
+    if (pairing->part != PART_BACKLOG || pairing->count > 0)
+        return false;
+    g_autoptr(Pairing) primaries =
+        part_in_rounds(pairing, PART_PRIMARY, pairing->observations->rounds);
+    return primaries->count > 0;
+}
+
+/* Such as the lag, or a function that only replay runs. */
+static bool metric_is_of_another_part(const Pairing *pairing)
+{
+    const char *name = pairing->spec->metric;
+    if (!name || pairing_sees(pairing, quantity_as_metric(name)))
+        return false;
+    foreach_part (part) {
+        g_autoptr(Pairing) other = pairing_in_part(pairing, part);
+        if (pairing_sees(other, quantity_as_metric(name)))
+            return true;
+    }
+    return false;
+}
+
+bool pairing_has_no_subject(const Pairing *pairing)
+{
+    return !cells_share_part(pairing->cells[BASE], pairing->cells[NEW], pairing->part) ||
+           pairing_has_nothing_to_apply(pairing) || metric_is_of_another_part(pairing);
 }
 
 Pairing *pairing_counted(const Pairing *timed)

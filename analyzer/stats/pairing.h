@@ -7,6 +7,7 @@
 #include "analyzer/stats/statistics.h"
 #include "model/observed/observations.h"
 #include "model/quantity.h"
+#include "model/replica.h"
 #include "model/spec.h"
 
 typedef enum { BASE, NEW, SIDES } Side;
@@ -27,9 +28,12 @@ typedef struct {
     const Observations *observations;
     const Cell *cells[SIDES];
     int steps[SIDES];
+    Part part;         /* of those steps */
+    Cell views[SIDES]; /* what `cells` point to in a replica's part: see cell_in_part */
     IntervalKind interval_kind;
-    bool unfinished; /* its study stopped early, so its intervals must be sequential */
-    guint family;    /* the number of verdicts in the Bonferroni correction */
+    bool has_client_figures; /* a transaction is one of a command's client, and not a run */
+    bool unfinished;         /* its study stopped early, so its intervals must be sequential */
+    guint family;            /* the number of verdicts in the Bonferroni correction */
     PairedRound *rounds;
     guint count;
     GPtrArray *discards; /* a reason for each round that was left out */
@@ -68,6 +72,19 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pairing, pairing_free)
 
 /* The same cells in the old age of their long rounds. The caller frees it. */
 Pairing *pairing_in_old_age(const Pairing *pairing);
+
+/* Another part of the same cells, steps and rounds. The caller frees it. */
+Pairing *pairing_in_part(const Pairing *pairing, Part part);
+
+/* Whether any round has a value for it. A function or a wait that is always zero has none. */
+bool pairing_sees(const Pairing *pairing, const Quantity *quantity);
+
+/* Whether it is of a backlog, and the primaries ran without making one. */
+bool pairing_has_nothing_to_apply(const Pairing *pairing);
+
+/* That, or the sides' replicas are not of one kind, or --metric is something of the other server.
+ */
+bool pairing_has_no_subject(const Pairing *pairing);
 
 /* The same cells in the rounds that counted them beside the timed ones. The caller frees it. */
 Pairing *pairing_counted(const Pairing *timed);

@@ -1,6 +1,7 @@
 #include "analyzer/stats/round_index.h"
 
 #include "model/observed/names.h"
+#include "model/study.h"
 
 RoundIndex *round_index_new(Arena *arena, const Spec *spec, const Observations *observations)
 {
@@ -156,7 +157,25 @@ Pairing *round_index_pairing(RoundIndex *index, const Cell *base, int base_step,
 
 Pairing *pair_rounds_pairing(const PairRounds *pair)
 {
-    return pairing_of_steps(pair, 0, 0);
+    int step = cell_followed_part(pair->cells[NEW]);
+    return pairing_of_steps(pair, step, step);
+}
+
+GPtrArray *pair_rounds_pairings(const PairRounds *pair)
+{
+    g_autoptr(Arena) scratch = arena_new();
+    GPtrArray *pairings = g_ptr_array_new_with_free_func((GDestroyNotify)pairing_free);
+    if (pair->index->spec->study->adaptive) {
+        g_ptr_array_add(pairings, pair_rounds_pairing(pair));
+        return pairings;
+    }
+    const GArray *steps = cell_measured_steps(scratch, pair->cells[BASE]);
+    foreach_item (const int, step, steps) {
+        g_autoptr(Pairing) pairing = pairing_of_steps(pair, *step, *step);
+        if (!pairing_has_no_subject(pairing))
+            g_ptr_array_add(pairings, g_steal_pointer(&pairing));
+    }
+    return pairings;
 }
 
 void pair_rounds_add_losses(const PairRounds *pair, DataQuality *quality)

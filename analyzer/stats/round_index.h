@@ -79,8 +79,11 @@ const char *round_index_ruled_out(const RoundIndex *index, const Cell *cell);
 Pairing *round_index_pairing(RoundIndex *index, const Cell *base, int base_step, const Cell *new,
                              int new_step);
 
-/* Of the pair's rounds alone, in their first step. */
+/* Of the pair's rounds alone, in their first step, on the server that the study follows. */
 Pairing *pair_rounds_pairing(const PairRounds *pair);
+
+/* One for each step and server that the study judges. The list owns them; the caller frees it. */
+GPtrArray *pair_rounds_pairings(const PairRounds *pair);
 
 /* Adds the pair's discarded rounds, lost samples and failed transactions to the counts. */
 void pair_rounds_add_losses(const PairRounds *pair, DataQuality *quality);

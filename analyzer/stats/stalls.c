@@ -32,7 +32,8 @@ static double log_stalled(const Span *span)
 static bool may_apply(const Pairing *pairing)
 {
     /* A matrix's contrasts are sums of many cells, and its pairs must agree with them. */
-    if (pairing->unpaired || pairing->count < LEAST_ROUNDS || pairing->spec->experiment)
+    if (pairing->unpaired || pairing->count < LEAST_ROUNDS || pairing->spec->experiment ||
+        pairing->part != PART_PRIMARY)
         return false;
     for (guint i = 0; i < pairing->count; i++) {
         const Dict *facts = pairing->rounds[i].round->facts;

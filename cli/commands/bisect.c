@@ -44,7 +44,7 @@ const Subcommand bisect_command = {
         "  tpsdiff bisect HEAD~200 HEAD src/backend/optimizer -f plan.sql\n"
         "  tpsdiff bisect HEAD~50 HEAD -b tpcb-like --metric wal_bytes",
     .options = (const Option *const[]){bisect_options, cell_options, workload_options,
-                                       method_options, count_options, verdict_options,
-                                       output_options, result_option, NULL},
+                                       method_options, follow_options, count_options,
+                                       verdict_options, output_options, result_option, NULL},
     .run = bisect,
 };

@@ -75,6 +75,22 @@ static void show_workload(const Workload *workload)
     show_text("from", workload->directory);
 }
 
+static void show_replica(const Replica *replica)
+{
+    if (replica->kind == REPLICA_NONE)
+        return;
+    show_text("replica", replica_kind_names[replica->kind]);
+    if (replica->source) {
+        show_text("replica's source", replica->source->path);
+        show_text("replica's commit", replica->source->commit);
+    }
+    foreach_ptr (const Blob, patch, replica->patches)
+        show_file("replica's patch", patch);
+    show_dict("replica's setting", replica->settings);
+    show_dict("subscription", replica->subscription);
+    show_scripts("replica's script", replica->reads);
+}
+
 /* A history has thousands of like cells, among which an odd one must stand out. */
 static guint count_like_commits(const Spec *spec, guint first)
 {
@@ -105,6 +121,9 @@ static void show_cells(const Spec *spec)
         show_text("data in", cell->data_dir);
         show_text("WAL in", cell->wal_dir);
         show_workload(&cell->workload);
+        show_text("transport",
+                  cell->transport == TRANSPORT_UNIX ? NULL : transport_names[cell->transport]);
+        show_replica(&cell->replica);
         guint others = count_like_commits(spec, i);
         if (others > 0)
             console_say("  and the same for up to %u more of that repository's commits", others);

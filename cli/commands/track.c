@@ -130,7 +130,7 @@ const Subcommand track_command = {
         "  tpsdiff track REL_17_BETA1..origin/master --daily -b tpcb-like -o nightly.tpsdiff",
     .options =
         (const Option *const[]){track_options, cell_options, workload_options, commit_limit_options,
-                                method_options, count_options, metric_options, verdict_options,
-                                output_options, result_option, NULL},
+                                method_options, follow_options, count_options, metric_options,
+                                verdict_options, output_options, result_option, NULL},
     .run = track,
 };

@@ -36,7 +36,8 @@ static bool begin(Probe *probe, GError **error)
     PGconn *connection = probe_connect(server, DATABASE_NAME, error);
     if (!arena_keep(arena, connection, (GDestroyNotify)PQfinish))
         return false;
-    PGresult *statistics = sql_await_alone(connection, EARLIER_BACKENDS_MS, NULL, error)
+    guint staying = probe->target->probe_backends->len;
+    PGresult *statistics = sql_await_fewer(connection, staying, EARLIER_BACKENDS_MS, NULL, error)
                                ? statistics_read(connection, error)
                                : NULL;
     if (!statistics)

@@ -197,7 +197,8 @@ static void start_counting(Probe *probe)
     time->postmaster = target->postmaster;
     time->processes = arena_table(probe->arena, NULL, NULL, process_free);
     follow(time, target->postmaster, KIND_UNTITLED);
-    follow(time, target->probe_backend, KIND_PROBE);
+    foreach_item (const pid_t, backend, target->probe_backends)
+        follow(time, *backend, KIND_PROBE);
     foreach_item (const pid_t, backend, target->backends)
         follow(time, *backend, KIND_BACKEND);
     foreach_item (const pid_t, backend, target->background_backends)

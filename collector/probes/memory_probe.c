@@ -63,7 +63,8 @@ static bool begin(Probe *probe, GError **error)
                            .high = LEAST_HIGH_BYTES,
                            .log_bytes = server_log_size(server_log_descriptor(target->server)),
                            .before = arena_array(probe->arena, sizeof(ProcessMemory))};
-    set_roles(watch, target->backends, ROLE_BACKEND);
+    if (!target->applies_backlog)
+        set_roles(watch, target->backends, ROLE_BACKEND);
     set_roles(watch, target->background_backends, ROLE_BACKGROUND_CLIENT);
     set_roles(watch, target->probe_backends, NULL);
     if (target->maintenance_backend)
@@ -127,7 +128,7 @@ static void look(const WatchedSlice *slice)
 static void before_slice(const Probe *probe, Span *timed G_GNUC_UNUSED)
 {
     if (probe->target->purpose == LOAD_SETTLING)
-        watcher_set_slice(probe->target->watcher,
+        watcher_set_slice(probe->target->watcher, probe->target->subject,
                           (WatchedSlice){.look = look, .sampler = probe->state});
 }
 
@@ -156,11 +157,16 @@ static bool add_contexts(const Probe *probe, const GArray *pids, double factor, 
     return listings->len > 0;
 }
 
+/* A WAL receiver never answers when it is asked for its contexts. */
 static bool is_lasting_helper(const char *role)
 {
-    static const char *const others[] = {ROLE_BACKEND,    ROLE_BACKGROUND_CLIENT,
-                                         ROLE_POSTMASTER, ROLE_PARALLEL_WORKER,
-                                         ROLE_OTHER,      NULL};
+    static const char *const others[] = {ROLE_WAL_RECEIVER,
+                                         ROLE_BACKEND,
+                                         ROLE_BACKGROUND_CLIENT,
+                                         ROLE_POSTMASTER,
+                                         ROLE_PARALLEL_WORKER,
+                                         ROLE_OTHER,
+                                         NULL};
     return !vacuums(role) && !g_strv_contains(others, role);
 }
 
@@ -171,7 +177,8 @@ static GHashTable *read_contexts(const Probe *probe)
     const GArray *clients = probe->target->backends;
     g_autoptr(GArray) backends = g_array_new(FALSE, FALSE, sizeof(pid_t));
     g_autoptr(GArray) helpers = g_array_new(FALSE, FALSE, sizeof(pid_t));
-    g_array_append_vals(backends, clients->data, MIN(clients->len, MOST_BACKENDS_LISTED));
+    if (!probe->target->applies_backlog)
+        g_array_append_vals(backends, clients->data, MIN(clients->len, MOST_BACKENDS_LISTED));
     /* In 14 only backends can be asked. */
     foreach_item (const ProcessMemory, process, watch->before)
         if (is_lasting_helper(process->role) &&

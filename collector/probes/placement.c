@@ -232,6 +232,9 @@ static bool choose_among(const PlacementRequest *request, const GArray *usable,
     place(request, cores, needs_all, placement);
     if (!has_spare)
         placement->spare = placement->client;
+    placement->replica = request->replica_processes > 0 && cores->len > 0
+                             ? take_cpus(cores, request->replica_processes, (int)cores->len)
+                             : placement->spare;
     return true;
 }
 
@@ -240,6 +243,7 @@ cpu_set_t placement_cpus(const Placement *placement)
     cpu_set_t cpus;
     CPU_OR(&cpus, &placement->server, &placement->client);
     CPU_OR(&cpus, &cpus, &placement->spare);
+    CPU_OR(&cpus, &cpus, &placement->replica);
     return cpus;
 }
 

@@ -7,6 +7,7 @@
 static const ProbeKind *const kinds[] = {
     /* For our own servers. */
     &waits_probe,
+    &lag_probe,
     &hardware_probe,
     &cpu_time_probe,
     &counters_probe,
@@ -34,6 +35,9 @@ Probes *probes_new(const ProbeTarget *target)
     probes->target.probe_backends = g_array_new(FALSE, FALSE, sizeof(pid_t));
     if (target->probe_backend)
         g_array_append_val(probes->target.probe_backends, target->probe_backend);
+    if (target->bystanders)
+        g_array_append_vals(probes->target.probe_backends, target->bystanders->data,
+                            target->bystanders->len);
     for (int i = 0; i < KINDS; i++)
         probes->each[i] = (Probe){.target = &probes->target, .arena = arena_new()};
     return probes;
@@ -51,8 +55,16 @@ void probes_free(Probes *probes)
 
 static bool is_wanted(const ProbeTarget *target, const ProbeKind *kind)
 {
-    return target->choice == PROBES_ALL ||
-           (target->choice == PROBES_COUNTERS && kind == &counters_probe);
+    switch (target->choice) {
+    case PROBES_COUNTERS:
+        return kind == &counters_probe;
+    case PROBES_CPU_TIME:
+        return kind == &cpu_time_probe;
+    case PROBES_CPU_TIME_AND_WAITS:
+        return kind == &cpu_time_probe || kind == &waits_probe;
+    default:
+        return target->choice == PROBES_ALL;
+    }
 }
 
 bool probes_begin(Probes *probes, bool before_clients, GError **error)

@@ -8,6 +8,7 @@
 #include "collector/probes/watcher.h"
 #include "collector/sampler/cpu_counters.h"
 #include "collector/sampler/sampler.h"
+#include "collector/server/replication/replication.h"
 
 /* What a span's load is to a server whose clients stay connected from one span to the next. */
 typedef enum {
@@ -17,8 +18,13 @@ typedef enum {
     LOAD_DISTURBED, /* by a vacuum or a checkpoint, so the growth of memory says nothing */
 } LoadPurpose;
 
-/* Under valgrind, only the server's own counters mean anything, and they are slow to read. */
-typedef enum { PROBES_ALL, PROBES_COUNTERS, PROBES_NONE } ProbeChoice;
+typedef enum {
+    PROBES_ALL,
+    PROBES_COUNTERS, /* under valgrind only these mean anything, and they are slow to read */
+    PROBES_CPU_TIME, /* for a replica under live load */
+    PROBES_CPU_TIME_AND_WAITS,
+    PROBES_NONE,
+} ProbeChoice;
 
 /* What a server's probes observe, with what, and where they write. They borrow all of it. */
 typedef struct {
@@ -35,9 +41,14 @@ typedef struct {
     pid_t probe_backend;               /* through which waits are sampled; no probe counts it */
     PGconn *watch_connection;          /* its connection: the watcher's, unless that is stopped */
     GArray *probe_backends;            /* pid_t of all probes' connections; set by probes_new */
+    const GArray *bystanders;          /* pid_t of more connections to leave out; or NULL */
+
+    const Replication *replication; /* of which `server` is either end; or NULL */
+    bool applies_backlog;           /* `backends` has the replica's applier, and no client's */
 
     const cpu_set_t *spare_cpus;
     WaitWatcher *watcher;
+    WatchSubject subject;
     CpuCounters *hardware; /* NULL without a PMU */
     Recording *recording;  /* NULL if we may not sample */
 
@@ -80,7 +91,8 @@ typedef struct {
     bool (*finish)(const Probe *probe, GError **error);
 } ProbeKind;
 
-extern const ProbeKind waits_probe, hardware_probe, cpu_time_probe, counters_probe, memory_probe;
+extern const ProbeKind waits_probe, lag_probe, hardware_probe, cpu_time_probe, counters_probe,
+    memory_probe;
 extern const ProbeKind activity_probe, live_counters_probe, attached_cpu_time_probe,
     attached_usage_probe;
 

@@ -40,7 +40,8 @@ static bool describe_settings(PGconn *connection, Dict *facts, GError **error)
     for (int row = 0; row < PQntuples(settings); row++) {
         const char *name = PQgetvalue(settings, row, 0);
         g_autofree char *fact = g_strconcat(PREFIX_SETTING, name, NULL);
-        if (!setting_is_reserved(name))
+        /* A certificate of ours is in a new place each time. */
+        if (!setting_is_reserved(name) && !text_matches(name, "^ssl_(cert|key)_file$"))
             dict_set(facts, fact, PQgetvalue(settings, row, 1));
     }
     return settings != NULL;

@@ -10,6 +10,7 @@ static const struct {
     const char *words;
     const char *role;
 } titles[] = {
+    {"walsender", ROLE_WAL_SENDER},
     {"[local]", ROLE_BACKEND},
     {"(", ROLE_BACKEND},
     {"parallel worker", ROLE_PARALLEL_WORKER},
@@ -20,7 +21,11 @@ static const struct {
     {"walsummarizer", ROLE_WAL_SUMMARIZER},
     {"autovacuum", ROLE_AUTOVACUUM},
     {"stats collector", ROLE_STATISTICS_COLLECTOR},
+    {"parallel apply worker", ROLE_PARALLEL_WORKER},
+    {"worker for subscription", ROLE_APPLY_WORKER},
     {"logical replication", ROLE_LOGICAL_REPLICATION},
+    {"walreceiver", ROLE_WAL_RECEIVER},
+    {"startup", ROLE_RECOVERY},
     {"archiver", ROLE_ARCHIVER},
     {"logger", ROLE_LOGGER},
 };

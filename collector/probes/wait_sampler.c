@@ -5,6 +5,7 @@
 #include "collector/probes/connection.h"
 #include "collector/probes/probe.h"
 #include "collector/probes/titles.h"
+#include "collector/process/child.h"
 #include "collector/server/sql.h"
 #include "model/observed/names.h"
 #include "model/observed/waits.h"
@@ -24,8 +25,8 @@
  * just before and after it only give the name. Unlike pg_stat_activity's, these reads are live.
  */
 #define EVENT "pg_stat_get_backend_wait_event_type(id) || ':' || pg_stat_get_backend_wait_event(id)"
-/* Until February 2026, those functions knew nothing of the checkpointer. This one costs more. */
-#define CHECKPOINTER_EVENT                                                                         \
+/* Until February 2026, those functions knew no auxiliary process. This one costs more. */
+#define AUXILIARY_EVENT                                                                            \
     "(SELECT wait_event_type || ':' || wait_event FROM pg_stat_get_activity(backends.pid))"
 #define LOOK(event)                                                                                \
     "SELECT pid, " event ", pg_read_file('/proc/' || pid || '/stat', 0, 40, true), " event         \
@@ -33,10 +34,10 @@
     "       FROM pg_stat_get_backend_idset() AS id OFFSET 0) AS backends "
 #define CHOSEN "JOIN unnest($1::int[]) AS chosen (pid) USING (pid)"
 static const char look_at_chosen[] = LOOK(EVENT) CHOSEN;
-static const char look_at_checkpointer[] = LOOK(CHECKPOINTER_EVENT) CHOSEN;
-/* Where backends come and go, we look at all but the background clients'. */
+static const char look_at_auxiliary[] = LOOK(AUXILIARY_EVENT) CHOSEN;
+/* Where backends come and go, we look at all but the background clients' and a replica's. */
 static const char look_at_all[] =
-    LOOK(EVENT) "WHERE pg_stat_get_backend_client_port(id) = -1"
+    LOOK(EVENT) "WHERE pg_stat_get_backend_client_port(id) IS NOT NULL"
                 " AND pid <> pg_backend_pid() AND pid <> ALL ($1::int[])";
 enum { COLUMN_PID, COLUMN_BEFORE, COLUMN_STAT, COLUMN_AFTER };
 
@@ -70,7 +71,8 @@ static const char *look_for(const GArray *backends)
     if (backends->len == 0)
         return look_at_all;
     const char *role = title_role(g_array_index(backends, pid_t, 0));
-    return g_strcmp0(role, ROLE_CHECKPOINTER) == 0 ? look_at_checkpointer : look_at_chosen;
+    return role && g_strv_contains(ARGV(ROLE_CHECKPOINTER, ROLE_RECOVERY), role) ? look_at_auxiliary
+                                                                                 : look_at_chosen;
 }
 
 static bool begin(Probe *probe, GError **error)
@@ -123,6 +125,9 @@ static PGresult *ask_about_backends(WaitSampler *sampler)
         g_string_append_printf(pids, "%s%d", i > 0 ? "," : "",
                                chosen->len > 0 ? pick(sampler, chosen)
                                                : g_array_index(ignored, pid_t, i));
+    const Replication *replication = sampler->target->replication;
+    if (chosen->len == 0 && replication)
+        g_string_append_printf(pids, "%s%d", ignored->len > 0 ? "," : "", replication->sender);
     return ask(sampler, "look", g_string_append(pids, "}")->str);
 }
 
@@ -171,8 +176,7 @@ static void look(const WatchedSlice *slice)
 
     /* A look that spans the end of the slice is dropped. */
     g_autoptr(PGresult) seen = ask_about_backends(sampler);
-    WatchedSlice after = watcher_slice(target->watcher);
-    if (seen && after.sampler == sampler && after.since_us == slice->since_us)
+    if (seen && watcher_is_in(target->watcher, target->subject, slice))
         count_look(sampler, seen);
 
     if (g_rand_double(sampler->random) < HELPER_CHECK_SHARE)
@@ -183,14 +187,14 @@ static void look(const WatchedSlice *slice)
 static void before_slice(const Probe *probe, Span *timed)
 {
     if (timed)
-        watcher_set_slice(probe->target->watcher,
+        watcher_set_slice(probe->target->watcher, probe->target->subject,
                           (WatchedSlice){look, probe->state, g_get_monotonic_time(),
                                          span_value_or_zero(timed, TOTAL_SECONDS)});
 }
 
 static void after_slice(const Probe *probe, Span *timed G_GNUC_UNUSED)
 {
-    watcher_set_slice(probe->target->watcher, (WatchedSlice){0});
+    watcher_set_slice(probe->target->watcher, probe->target->subject, (WatchedSlice){0});
 }
 
 /* An event's type and name are read one after the other, so one seen only once may be a hybrid. */

@@ -16,14 +16,31 @@ struct WaitWatcher {
     GThread *thread;
     atomic_bool stop;
     GMutex mutex;
-    WatchedSlice slice;
+    WatchedSlice slices[WATCH_SUBJECTS];
 };
 
-WatchedSlice watcher_slice(WaitWatcher *watcher)
+static WatchedSlice slice_of(WaitWatcher *watcher, WatchSubject subject)
 {
     g_mutex_lock(&watcher->mutex);
-    WatchedSlice slice = watcher->slice;
+    WatchedSlice slice = watcher->slices[subject];
     g_mutex_unlock(&watcher->mutex);
+    return slice;
+}
+
+bool watcher_is_in(WaitWatcher *watcher, WatchSubject subject, const WatchedSlice *slice)
+{
+    WatchedSlice now = slice_of(watcher, subject);
+    return now.sampler == slice->sampler && now.since_us == slice->since_us;
+}
+
+/* That of the next subject after `last` that has one. */
+static WatchedSlice next_slice(WaitWatcher *watcher, WatchSubject *last)
+{
+    WatchedSlice slice = {0};
+    for (int i = 0; i < WATCH_SUBJECTS && !slice.sampler; i++) {
+        *last = (*last + 1) % WATCH_SUBJECTS;
+        slice = slice_of(watcher, *last);
+    }
     return slice;
 }
 
@@ -33,11 +50,12 @@ static void *watcher_main(void *context)
     sched_setaffinity(0, sizeof watcher->cpus, &watcher->cpus);
     g_autoptr(GRand) random = g_rand_new();
     double look_us = 0;
+    WatchSubject subject = WATCH_PRIMARY;
     while (!watcher->stop) {
         /* Uneven pauses keep us out of step with the slices and the transactions. */
         double pause_us = CLAMP(PAUSE_PER_LOOK * look_us, watcher->pause_us, 5 * SHARED_PAUSE_US);
         g_usleep((gulong)(pause_us * g_rand_double_range(random, 0.5, 1.5)));
-        WatchedSlice slice = watcher_slice(watcher);
+        WatchedSlice slice = next_slice(watcher, &subject);
         if (!slice.sampler)
             continue;
         gint64 start_us = g_get_monotonic_time();
@@ -94,9 +112,9 @@ PGresult *watcher_ask(const WaitWatcher *watcher, PGconn *connection, const char
     }
 }
 
-void watcher_set_slice(WaitWatcher *watcher, WatchedSlice slice)
+void watcher_set_slice(WaitWatcher *watcher, WatchSubject subject, WatchedSlice slice)
 {
     g_mutex_lock(&watcher->mutex);
-    watcher->slice = slice;
+    watcher->slices[subject] = slice;
     g_mutex_unlock(&watcher->mutex);
 }

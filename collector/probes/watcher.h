@@ -16,6 +16,9 @@ typedef struct WatchedSlice {
     double timed_seconds; /* the length of the server's earlier timed slices */
 } WatchedSlice;
 
+/* What can be watched during one slice. The looks go to each in turn. */
+typedef enum { WATCH_PRIMARY, WATCH_REPLICA, WATCH_LAG, WATCH_SUBJECTS } WatchSubject;
+
 /* If the CPUs are `shared` with what is measured, it looks far less often. The caller frees it. */
 WaitWatcher *watcher_start(const cpu_set_t *cpus, bool shared);
 void watcher_free(WaitWatcher *watcher);
@@ -31,5 +34,7 @@ void watcher_resume(WaitWatcher *watcher);
 PGresult *watcher_ask(const WaitWatcher *watcher, PGconn *connection, const char *statement,
                       const char *parameter);
 
-void watcher_set_slice(WaitWatcher *watcher, WatchedSlice slice);
-WatchedSlice watcher_slice(WaitWatcher *watcher);
+void watcher_set_slice(WaitWatcher *watcher, WatchSubject subject, WatchedSlice slice);
+
+/* Whether the slice that a look was given is still under way. */
+bool watcher_is_in(WaitWatcher *watcher, WatchSubject subject, const WatchedSlice *slice);

@@ -1,5 +1,6 @@
 /* The guardian's loop: it serves requests until the main process is gone, then cleans up. */
 #include "collector/process/files.h"
+#include "collector/process/proc.h"
 #include "collector/process/protocol.h"
 
 #include <errno.h>
@@ -70,9 +71,16 @@ static int spawn(GuardianState *state, Message *message)
     return pid;
 }
 
-/* Signals the child's whole process group, so that make's compilers stop with it. */
+/*
+ * Signals the child's whole process group, so that make's compilers stop with it. A postmaster's
+ * children have groups of their own, and one that we have paused must be able to obey it.
+ */
 static void signal_group(pid_t pid, int number)
 {
+    g_autoptr(GArray) children = proc_children(pid);
+    foreach_item (const pid_t, child, children)
+        if (proc_state(*child) == 'T')
+            kill(*child, SIGCONT);
     kill(-pid, number);
     kill(-pid, SIGCONT);
 }

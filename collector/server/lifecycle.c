@@ -60,7 +60,8 @@ static bool await_ready(Server *server, int seconds, const PollCallback *on_poll
 
 bool server_await_ready(Server *server, GError **error)
 {
-    return await_ready(server, timeout_seconds(START_SECONDS), NULL, error);
+    return await_ready(server, timeout_seconds(START_SECONDS), NULL, error) &&
+           access_admit_clients(server, error);
 }
 
 static bool signal_and_await(Server *server, int signal, const PollCallback *on_poll,

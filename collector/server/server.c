@@ -12,8 +12,6 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-/* The port only names the socket file. The usual one suits clients that ignore PGPORT. */
-#define PORT "5432"
 #define CONNECT_SECONDS 60
 #define SPARE_DESCRIPTORS 64
 
@@ -40,33 +38,27 @@ static bool open_log(Server *server, GError **error)
     return server->log >= 0 || fail_errno(error, "could not create %s", path);
 }
 
-static void describe_access(Server *server, const Install *install)
-{
-    server->conninfo = arena_printf(server->arena,
-                                    "host=%s port=" PORT " user=" SUPERUSER_NAME
-                                    " dbname=" DATABASE_NAME " passfile=%s/no-passwords"
-                                    " sslmode=disable gssencmode=disable",
-                                    server->socket_directory, server->socket_directory);
-    server->environment = arena_list(server->arena);
-    install_add_environment(server->arena, install, server->environment);
-    list_add_all(server->environment,
-                 ARGV(arena_printf(server->arena, "PGHOST=%s", server->socket_directory),
-                      arena_printf(server->arena, "PGDATA=%s", server->data_path), "PGPORT=" PORT,
-                      "PGUSER=" SUPERUSER_NAME, "PGDATABASE=" DATABASE_NAME));
-    list_terminate(server->environment);
-}
-
-static const char *const *command_line(Server *server, const Install *install, const Cell *cell)
+/* Returns the server's settings, or NULL. */
+static const Dict *configure(Server *server, const Install *install, const Cell *cell,
+                             GError **error)
 {
     Dict *settings = dict_new(server->arena);
     dict_set(settings, "lc_messages", "C"); /* we read the log */
     dict_set_all(settings, settings_for_measuring(server->arena, cell));
-    dict_set(settings, "listen_addresses", "");
-    dict_set(settings, "port", PORT);
-    dict_set(settings, "unix_socket_directories", server->socket_directory);
     dict_set(settings, "data_directory", server->data_path);
     dict_set(settings, "restart_after_crash", "off");
+    server->environment = arena_list(server->arena);
+    install_add_environment(server->arena, install, server->environment);
+    g_ptr_array_add(server->environment,
+                    (char *)arena_printf(server->arena, "PGDATA=%s", server->data_path));
+    if (!access_prepare(server, cell, settings, error))
+        return NULL;
+    list_terminate(server->environment);
+    return settings;
+}
 
+static const char *const *command_line(Server *server, const Install *install, const Dict *settings)
+{
     GPtrArray *words = arena_list(server->arena);
     if (install->run_under)
         list_add_all(words, install->run_under);
@@ -119,9 +111,11 @@ Server *server_new(const Cache *cache, const Install *install, const char *data_
                        .passing_backends = cell->workload.reconnect || cell->workload.command};
     if (!make_socket_directory(server, error) || !open_log(server, error))
         return NULL;
-    describe_access(server, install);
+    const Dict *settings = configure(server, install, cell, error);
+    if (!settings)
+        return NULL;
     server->launch =
-        (Launch){.argv = command_line(server, install, cell),
+        (Launch){.argv = command_line(server, install, settings),
                  .environment = own_environment(server, cell->environment),
                  .output = server->log,
                  .errors = server->log,
@@ -148,6 +142,11 @@ void server_free(Server *server)
 pid_t server_pid(const Server *server)
 {
     return child_pid(server->postmaster);
+}
+
+bool server_has_ended(const Server *server, int timeout_ms)
+{
+    return child_has_ended(server->postmaster, timeout_ms);
 }
 
 const char *server_data_path(const Server *server)
@@ -209,6 +208,11 @@ const char *server_conninfo(const Server *server)
     return server->conninfo;
 }
 
+const char *server_client_conninfo(const Server *server)
+{
+    return server->client_conninfo;
+}
+
 PGconn *conninfo_connect(const char *conninfo, const char *database, const char *options,
                          GError **error)
 {
@@ -230,13 +234,23 @@ PGconn *conninfo_connect(const char *conninfo, const char *database, const char 
     return NULL;
 }
 
-PGconn *server_connect_with(Server *server, const char *database, const char *options,
-                            GError **error)
+static PGconn *explained(const Server *server, PGconn *connection, GError **error)
 {
-    PGconn *connection = conninfo_connect(server->conninfo, database, options, error);
     if (!connection)
         server_explain(server, error);
     return connection;
+}
+
+PGconn *server_connect_with(Server *server, const char *database, const char *options,
+                            GError **error)
+{
+    return explained(server, conninfo_connect(server->conninfo, database, options, error), error);
+}
+
+PGconn *server_connect_client(Server *server, GError **error)
+{
+    return explained(server, conninfo_connect(server->client_conninfo, DATABASE_NAME, "", error),
+                     error);
 }
 
 PGconn *server_connect(Server *server, GError **error)

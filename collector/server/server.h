@@ -1,4 +1,4 @@
-/* One running PostgreSQL, reachable only through a Unix socket in a private directory. */
+/* One running PostgreSQL, which no other user can log in to: see access.c. */
 #pragma once
 
 #include "collector/build/build.h"
@@ -31,6 +31,7 @@ void server_free(Server *server);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Server, server_free)
 
 pid_t server_pid(const Server *server);
+bool server_has_ended(const Server *server, int timeout_ms); /* or does within the time */
 const char *server_data_path(const Server *server);
 int server_log_descriptor(const Server *server); /* for server_log.h */
 
@@ -58,8 +59,12 @@ PGconn *server_connect(Server *server, GError **error);
 PGconn *server_connect_with(Server *server, const char *database, const char *options,
                             GError **error);
 
+/* As server_connect, but as the workload's clients do: by the cell's transport. */
+PGconn *server_connect_client(Server *server, GError **error);
+
 /* For connecting from a process that has no Server, and so cannot explain a failure. */
 const char *server_conninfo(const Server *server);
+const char *server_client_conninfo(const Server *server);
 PGconn *conninfo_connect(const char *conninfo, const char *database, const char *options,
                          GError **error);
 

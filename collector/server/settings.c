@@ -1,5 +1,6 @@
 #include "collector/server/settings.h"
 
+#include "model/replica.h"
 #include "model/step.h"
 
 #include <math.h>
@@ -87,7 +88,8 @@ bool settings_check(const Dict *settings, GError **error)
             fail_usage(error, "the setting %s cannot be changed", name);
             with_detail(error, "Each server has its own files and a private socket, and stops "
                                "if it crashes.");
-            return with_hint(error, "Leave it out. --data-dir and --wal-dir say where files go.");
+            return with_hint(error, "Leave it out. --transport says how clients connect, and "
+                                    "--data-dir and --wal-dir where files go.");
         }
     }
     return true;
@@ -141,6 +143,8 @@ Dict *settings_for_measuring(Arena *arena, const Cell *cell)
     bool may_reconnect = workload->reconnect || step_at(workload, 0);
     int needed =
         workload_connections(workload) + (may_reconnect ? 2 * workload_most_clients(workload) : 0);
+    if (cell_has_part(cell, PART_READS))
+        needed += cell->replica.clients;
     Dict *settings = respelled(arena, cell->settings);
     if (needed > INITDB_MAX_CONNECTIONS && !dict_get(settings, "max_connections"))
         dict_printf(settings, "max_connections", "%d", needed);

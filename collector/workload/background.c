@@ -83,7 +83,7 @@ BackgroundClients *background_start(const WorkloadTarget *target, const Install 
     clients->arena = arena;
     clients->scripts = arena_list(clients->arena);
     for (int i = 0; i < target->workload->idle_connections; i++) {
-        PGconn *idle = interrupt_check(error) ? server_connect(target->server, error) : NULL;
+        PGconn *idle = interrupt_check(error) ? target_connect(target, error) : NULL;
         if (!idle)
             return NULL;
         pid_t pid = PQbackendPID(arena_keep(clients->arena, idle, (GDestroyNotify)PQfinish));

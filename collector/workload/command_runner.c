@@ -1,5 +1,6 @@
 #include "collector/workload/command_runner.h"
 
+#include "collector/import/import.h"
 #include "collector/process/child.h"
 #include "collector/process/files.h"
 #include "collector/process/interrupt.h"
@@ -7,6 +8,7 @@
 #include "collector/server/timeout.h"
 #include "collector/workload/clock.h"
 #include "collector/workload/driver/latencies.h"
+#include "model/util/regex.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -16,15 +18,26 @@
 
 #define DETAIL_LINES 12
 
-/* For each line that it reads, it runs the command, which is an argument, and writes the status. */
-static const char runner_script[] =
-    "while read -r _; do sh -c \"$1\" </dev/null >/dev/null; echo $?; done";
+/*
+ * For each line that it reads, it runs the command, which is an argument, and writes the status.
+ * The line is empty, or names a file for the end of the command's output.
+ */
+static const char runner_script[] = "exec 3>&1; while read -r file; do if [ -z \"$file\" ]; then"
+                                    " sh -c \"$1\" </dev/null >/dev/null 3>&-; echo $?; else"
+                                    " status=$({ { sh -c \"$1\" </dev/null 3>&-; echo $? >&3; } | "
+                                    "tail -c 65536 >\"$file\"; } 3>&1);"
+                                    " echo \"$status\"; fi; done";
+
+/* A client that is given a number of transactions is timed as any command is. */
+#define FIXED_COUNT_IN_COMMAND "--(events|max-requests)[= ][1-9]"
+#define FIXED_COUNT_IN_OUTPUT "number of transactions per client"
 
 struct CommandRunner {
     Arena *arena;
     Child *shell;
     int socket;
     int errors;
+    int output; /* -1 once it is known to hold no figures */
     Latencies *latencies;
     double timed_seconds;
     double longest_seconds;
@@ -43,6 +56,9 @@ CommandRunner *command_runner_new(const WorkloadTarget *target, const cpu_set_t 
         g_memdup2(&(CommandRunner){.arena = arena_new(), .socket = ends[0]}, sizeof(CommandRunner));
     runner->errors = memfd_create("errors", MFD_CLOEXEC);
     fcntl(runner->errors, F_SETFL, O_APPEND);
+    bool may_have_figures =
+        target->reads_figures && !text_matches(target->workload->command, FIXED_COUNT_IN_COMMAND);
+    runner->output = may_have_figures ? memfd_create("output", MFD_CLOEXEC) : -1;
     runner->latencies = latencies_new(runner->arena, NULL, tick_seconds);
     Launch launch = {.argv = ARGV("sh", "-c", runner_script, "sh", target->workload->command),
                      .as_invoker = true,
@@ -68,6 +84,7 @@ void command_runner_free(CommandRunner *runner)
     descriptor_close(&runner->socket);
     child_free(runner->shell);
     descriptor_close(&runner->errors);
+    descriptor_close(&runner->output);
     arena_free(runner->arena);
     g_free(runner);
 }
@@ -98,7 +115,10 @@ static bool check_said_no_error(const CommandRunner *runner, GError **error)
 
 static bool run_once(CommandRunner *runner, GError **error)
 {
-    if (ftruncate(runner->errors, 0) != 0 || !descriptor_write(runner->socket, "\n", 1))
+    g_autofree char *line = runner->output < 0
+                                ? g_strdup("\n")
+                                : g_strdup_printf("/proc/%d/fd/%d\n", getpid(), runner->output);
+    if (ftruncate(runner->errors, 0) != 0 || !descriptor_write(runner->socket, line, strlen(line)))
         return fail_errno(error, "could not start the command");
     double timeout = timeout_for_work(runner->longest_seconds, TIMEOUT_FOR_UNKNOWN);
     WaitResult wait =
@@ -117,6 +137,22 @@ static bool run_once(CommandRunner *runner, GError **error)
     return with_hint(error, "It finds each side through PGHOST, PGPORT, PGUSER and PGDATABASE.");
 }
 
+static void add_figures(CommandRunner *runner, SliceOutcome *outcome)
+{
+    if (runner->output < 0)
+        return;
+    g_autoptr(GString) output = descriptor_contents(runner->output);
+    ClientFigures figures;
+    if (strstr(output->str, FIXED_COUNT_IN_OUTPUT) || !client_figures_read(output->str, &figures)) {
+        descriptor_close(&runner->output);
+        return;
+    }
+    outcome->client.transactions += figures.transactions;
+    outcome->client.seconds += figures.seconds;
+    outcome->client.latency_seconds += figures.transactions * figures.latency_ms / 1e3;
+    outcome->client.has_fixed_rate = figures.rate_limited;
+}
+
 bool command_runner_run(CommandRunner *runner, Slice slice, SliceOutcome *outcome, GError **error)
 {
     *outcome = (SliceOutcome){.driver_seconds = -proc_reaped_seconds(command_runner_pid(runner))};
@@ -131,6 +167,7 @@ bool command_runner_run(CommandRunner *runner, Slice slice, SliceOutcome *outcom
         runner->longest_seconds = MAX(runner->longest_seconds, (run.ended_ns - run.began_ns) / 1e9);
         if (slice.timed)
             latencies_add_transaction(runner->latencies, &run);
+        add_figures(runner, outcome);
         outcome->succeeded = ++outcome->begun;
         outcome->seconds = (run.ended_ns - start_ns) / 1e9;
     } while (outcome->begun != slice.quota &&

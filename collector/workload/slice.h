@@ -21,4 +21,12 @@ typedef struct {
     gint64 begun;
     gint64 succeeded;
     gint64 failed;
+
+    /* What a command's client said of its own runs; zeros if it said nothing. */
+    struct {
+        double transactions;
+        double seconds;
+        double latency_seconds; /* of all its transactions together */
+        bool has_fixed_rate;
+    } client;
 } SliceOutcome;

@@ -8,7 +8,7 @@
 
 PGconn *target_connect(const WorkloadTarget *target, GError **error)
 {
-    return target->server ? server_connect(target->server, error)
+    return target->server ? server_connect_client(target->server, error)
                           : conninfo_connect(target->conninfo, DATABASE_NAME, "", error);
 }
 

@@ -4,6 +4,8 @@
 #include "collector/server/server.h"
 #include "collector/workload/script/program.h"
 
+#include <stdatomic.h>
+
 typedef struct {
     const Workload *workload;
     const Program *program;
@@ -15,8 +17,10 @@ typedef struct {
      * once its backend sleeps, and random() seeded.
      */
     bool lockstep;
+    bool reads_figures; /* a command's output is searched for its client's summary */
     GArray
         *backends; /* unless NULL, gets the backend's pid_t of each client that stays connected */
+    const atomic_bool *slice_is_over; /* unless NULL, another thread ends each slice by this */
 
     /* A driver process has these in place of the server and the guardian. */
     const char *conninfo;

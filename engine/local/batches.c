@@ -80,7 +80,8 @@ static guint most_at_once(const GPtrArray *cells)
 {
     double largest = 1;
     foreach_ptr (const Cell, cell, cells)
-        largest = MAX(largest, settings_buffer_bytes(cell->settings));
+        largest = MAX(largest, settings_buffer_bytes(cell->settings) *
+                                   (cell->replica.kind == REPLICA_NONE ? 1 : 2));
     return (guint)CLAMP(proc_machine_bytes() / 2 / largest, 2, MOST_SERVERS);
 }
 

@@ -6,9 +6,11 @@
 #include "collector/server/settings.h"
 #include "model/observed/names.h"
 #include "model/observed/waits.h"
+#include "model/replica.h"
 #include "model/step.h"
 
 #define RETRY_MS 200
+#define REPLICA_PROCESSES 2 /* one receives, and one applies */
 #define WORKERS_SHARE_OF_CPU 0.05
 #define WORKERS_SHARE_OF_WAITS 0.02
 /* The kernel gives the time of a process that has ended in ticks of 10 ms. */
@@ -33,6 +35,10 @@ static PlacementRequest request_for(const Spec *spec, const GPtrArray *group, bo
         request.clients =
             MAX(request.clients, workload_most_clients(workload) + (int)workload->background->len);
         request.threads = MAX(request.threads, workload->threads);
+        if (cell_has_part(cell, PART_BACKLOG))
+            request.replica_processes = MAX(
+                request.replica_processes,
+                REPLICA_PROCESSES + (cell_has_part(cell, PART_READS) ? cell->replica.clients : 0));
         if (extra) {
             request.workers = MAX(request.workers, settings_most_workers(cell->settings));
             request.has_command |= workload_times_a_command(workload);

@@ -158,6 +158,32 @@ static bool check_space(const Preparation *preparation, const GPtrArray *group, 
     return true;
 }
 
+/* Only another source may be unable to open the primary's data. */
+static bool give_replica_template(Preparation *preparation, const PreparedCell *prepared,
+                                  GError **error)
+{
+    PreparedCell *replica = prepared->replica;
+    if (!replica || prepared->cell->replica.kind != REPLICA_SUBSCRIBER ||
+        !prepared->cell->replica.source)
+        return true;
+    if (replica->template)
+        template_release(preparation->cache, replica->template);
+    replica->template = prepared->refresh == REFRESH_DATA
+                            ? load_anew(preparation, replica, prepared->template->seed, error)
+                            : template_prepare(preparation->cache, preparation->arena,
+                                               replica->install, replica->cell, error);
+    preparation->failed = replica->template ? NULL : prepared->cell;
+    return replica->template != NULL;
+}
+
+static bool give_replica_templates(Preparation *preparation, const GPtrArray *group, GError **error)
+{
+    for (guint i = 0; i < group->len; i++)
+        if (!give_replica_template(preparation, prepared_at(preparation, group, i), error))
+            return false;
+    return true;
+}
+
 bool datasets_prepare(Preparation *preparation, const GPtrArray *group, GError **error)
 {
     g_autoptr(GPtrArray) loads = loads_of(preparation, group);
@@ -167,6 +193,7 @@ bool datasets_prepare(Preparation *preparation, const GPtrArray *group, GError *
         if (!give_template(preparation, prepared_at(preparation, group, i), loads->pdata[i], error))
             return false;
     return choose_refreshes(preparation, group, loads, error) &&
+           give_replica_templates(preparation, group, error) &&
            check_space(preparation, group, error);
 }
 
@@ -185,7 +212,7 @@ bool datasets_reload(Preparation *preparation, const GPtrArray *group, guint32 s
             return false;
         prepared->template = load->template;
     }
-    return true;
+    return give_replica_templates(preparation, group, error);
 }
 
 DataRefresh datasets_refresh(const Preparation *preparation, const GPtrArray *group)

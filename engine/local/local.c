@@ -210,6 +210,8 @@ static Round *try_method(LocalExecutor *local, const RoundRequest *request, Roun
     if (suspended_seconds > 0 && (done || error_is(*error, ERROR_HUNG)))
         return discard_suspended(local, round, suspended_seconds, error);
     local->suspends_in_a_row = 0;
+    if (!done)
+        cache_explain(local->cache, error);
     return done ? round : round_discard(round, local->testbed->failed, *error);
 }
 

@@ -3,6 +3,7 @@
 
 #include "engine/local/batches.h"
 #include "model/observed/names.h"
+#include "model/replica.h"
 
 #include <math.h>
 
@@ -11,6 +12,7 @@
 #define TOLERATED_RESTING_CPU_DIFFERENCE 0.015
 /* Less than this is a wake-up or two that fell in one side's rest. */
 #define LEAST_RESTING_DIFFERENCE_SECONDS 0.01
+#define TOLERATED_RESTING_REPLICA 0.15
 #define TOLERATED_RESTING_BYTES_PER_SECOND 5e6
 
 static const char *reason_against_slices(const Spec *spec, const PreparedCell *prepared)
@@ -93,6 +95,11 @@ const char *mode_objection(const Testbed *testbed, const GPtrArray *batches, con
                                                       span_value(span, TOTAL_SECONDS) *
                                                       CPU_COUNT(&testbed->placement.server))
             return "a resting server kept using the CPU";
+        /* In slices it would have twice the time that it has in life, and never fall behind. */
+        const Span *live = run_find_span(run, PART_LIVE);
+        if (live && span_value(live, TOTAL_RESTING_CPU) >
+                        TOLERATED_RESTING_REPLICA * span_value(live, TOTAL_SECONDS))
+            return "a replica was still catching up while its primary rested";
         if (g_strcmp0(dict_get(run->facts, PREFIX_SETTING "fsync"), "off") != 0 &&
             span_value(span, TOTAL_RESTING_IO) >
                 TOLERATED_RESTING_BYTES_PER_SECOND * span_value(span, TOTAL_SECONDS))

@@ -7,6 +7,7 @@
 #include "engine/local/method.h"
 #include "model/equality.h"
 #include "model/observed/names.h"
+#include "model/replica.h"
 #include "model/study.h"
 
 static bool parse_scripts(Arena *arena, PreparedCell *prepared, GError **error)
@@ -27,7 +28,7 @@ static bool parse_scripts(Arena *arena, PreparedCell *prepared, GError **error)
 
 static bool check_builds(const Cache *cache, Arena *arena, const GPtrArray *group, GError **error)
 {
-    const GPtrArray *builds = cells_by_build(arena, group);
+    const GPtrArray *builds = cells_by_build(arena, cells_and_replicas(arena, group));
     foreach_ptr (const GPtrArray, build, builds) {
         const Cell *cell = build->pdata[0];
         if (!build_check(cache, &cell->build, error))
@@ -45,6 +46,10 @@ static bool check_all(const Cache *cache, Arena *arena, const Spec *spec, Prepar
         all[i].cell = spec->cells->pdata[i];
         if (!parse_scripts(arena, &all[i], error) || !settings_check(all[i].cell->settings, error))
             return false;
+        if (replica_has_own_build(&all[i].cell->replica)) {
+            all[i].replica = arena_make(arena, PreparedCell);
+            all[i].replica->cell = cell_of_replica(arena, all[i].cell);
+        }
     }
     foreach_ptr (const GPtrArray, group, spec->groups)
         if (!cpus_choose(spec, group, false, NULL, all, error))
@@ -61,7 +66,10 @@ static bool check_unchanged(const PreparedCell *prepared, const Observations *ea
 {
     foreach_ptr (const Round, round, earlier->rounds) {
         const CellRun *run = round_find_run(round, prepared->cell->index);
-        if (run && !g_str_equal(run->build->id, prepared->install->record.id)) {
+        const char *replica = run ? dict_get(run->facts, FACT_REPLICA_BUILD) : NULL;
+        if (run && (!g_str_equal(run->build->id, prepared->install->record.id) ||
+                    (replica && prepared->replica &&
+                     !g_str_equal(replica, prepared->replica->install->record.id)))) {
             fail(error, "%s is no longer the build that was measured", prepared->cell->label);
             with_detail(error, "Its source, its binaries or the compiler have changed since.");
             return with_hint(error, "Start afresh with the command that began it.");
@@ -87,6 +95,14 @@ static void build_for_all(Preparation *preparation, const Cell *cell)
     }
 }
 
+/* After the first time, this only finds it in the cache, and keeps it there. */
+static bool build_replica(const Preparation *preparation, PreparedCell *replica, GError **error)
+{
+    replica->install = build_install(preparation->cache, preparation->arena, &replica->cell->build,
+                                     replica->cell->label, error);
+    return replica->install != NULL;
+}
+
 static bool prepare_build(Preparation *preparation, PreparedCell *own, GError **error)
 {
     /* A build may have failed through no fault of its source, as when the disk was full. */
@@ -95,9 +111,10 @@ static bool prepare_build(Preparation *preparation, PreparedCell *own, GError **
         own->build_failure && (!retries || build_log_blames_source(own->build_failure));
     if (!own->install && !has_failed)
         build_for_all(preparation, own->cell);
-    if (own->install)
+    if (!own->install)
+        g_propagate_error(error, g_error_copy(own->build_failure));
+    else if (!own->replica || build_replica(preparation, own->replica, error))
         return check_unchanged(own, preparation->earlier, error);
-    g_propagate_error(error, g_error_copy(own->build_failure));
     preparation->failed = own->cell;
     return false;
 }

@@ -59,9 +59,15 @@ void source_saver_add_to(SourceSaver *saver, const Testbed *testbed, Round *roun
     g_autoptr(GPtrArray) functions = newly_hot(saver, round);
     g_autoptr(GError) error = NULL;
     const Install *first = list_at(const PreparedCell, testbed->cells, 0)->install;
+    g_autoptr(GPtrArray) installs = g_ptr_array_new();
+    foreach_ptr (const PreparedCell, prepared, testbed->cells) {
+        g_ptr_array_add(installs, (void *)prepared->install);
+        if (prepared->replica)
+            g_ptr_array_add(installs, (void *)prepared->replica->install);
+    }
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < testbed->cells->len && !error; i++) {
-        const Install *install = list_at(const PreparedCell, testbed->cells, i)->install;
+    for (guint i = 0; i < installs->len && !error; i++) {
+        const Install *install = installs->pdata[i];
         if (!install->tree || !g_hash_table_add(seen, (void *)install->record.id))
             continue;
         if (is_first_round && i > 0 && first->tree)

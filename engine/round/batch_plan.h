@@ -21,5 +21,6 @@ typedef struct {
     /* The sides of a serial batch share these: for the steady load, and for that around it. */
     FirstSideWork *first_side;
     FirstSideWork *first_side_around;
-    bool on_trial; /* end after the warm-up if the edges of slices turn out to matter */
+    bool has_backlog; /* the replicas' backlog is measured on these very servers */
+    bool on_trial;    /* end after the warm-up if the edges of slices turn out to matter */
 } BatchPlan;

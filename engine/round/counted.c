@@ -63,12 +63,15 @@ static bool warm_up(Runner *runner, GError **error)
             runner_all_sides_at_once(runner, load_buffers, error));
 }
 
+/* A replica is counted on a backlog, where no wake-ups come between the changes. */
 static bool begin_count(RoundSide *side, GError **error)
 {
+    if (!backlog_begin(side, error))
+        return false;
     foreach_ptr (const SideServer, server, side->servers)
         if (!callgrind_begin(server->callgrind, server_pid(server->server), error))
             return false;
-    return true;
+    return backlog_hold(side, error);
 }
 
 /* The others wake by the clock, unless a step is about their work. */
@@ -77,6 +80,8 @@ static bool works_for_clients(const RoundSide *side, const char *role)
     static const char *const always[] = {ROLE_BACKEND, ROLE_PARALLEL_WORKER, ROLE_IO_WORKER,
                                          ROLE_POSTMASTER, NULL};
     return g_strv_contains(always, role) ||
+           (side->backlog &&
+            (g_str_equal(role, ROLE_RECOVERY) || g_str_equal(role, ROLE_APPLY_WORKER))) ||
            (side->step && (side->step->kind == STEP_CHECKPOINT || step_restarts(side->step)));
 }
 
@@ -92,9 +97,8 @@ static double add_to_profile(Span *span, const char *role, GHashTable *costs)
     return sum;
 }
 
-static void add_tally(const RoundSide *side, const char *role, const Tally *tally)
+static void add_tally(const RoundSide *side, Span *span, const char *role, const Tally *tally)
 {
-    Span *span = side->span;
     span_add(span, TOTAL_TIMER_INSTRUCTIONS, tally->timer_driven);
     if (!works_for_clients(side, role)) {
         span_add(span, TOTAL_TIMER_INSTRUCTIONS,
@@ -119,12 +123,14 @@ static bool add_dump(const RoundSide *side, const SideServer *server, const char
     Tally tally = tally_dump(side->testbed->tallier, arena, dump);
     const char *role = profiles_role(side, server, dump->pid, tally.instructions);
     if (role)
-        add_tally(side, role, &tally);
+        add_tally(side, side_span_of(side, server), role, &tally);
     return true;
 }
 
 static bool end_count(RoundSide *side, GError **error)
 {
+    if (!backlog_close(side, error) || !backlog_apply_untimed(side, error))
+        return false;
     foreach_ptr (SideServer, server, side->servers)
         if (!(server->dumps = callgrind_end(server->callgrind, server_pid(server->server), error)))
             return false;
@@ -143,7 +149,8 @@ static bool add_dumps(RoundSide *side, GError **error)
 static bool collect_counts(const Runner *runner, GError **error)
 {
     return runner_all_sides_at_once(runner, end_count, error) &&
-           runner_each_side(runner, add_dumps, error);
+           runner_each_side(runner, add_dumps, error) &&
+           runner_each_side(runner, backlog_finish, error);
 }
 
 static bool count_plain(Runner *runner, GError **error)
@@ -189,6 +196,7 @@ static gboolean is_spoiled(void *name, void *value G_GNUC_UNUSED, void *unused G
                                          TOTAL_LOAD_TRANSACTIONS,
                                          TOTAL_LOAD_FAILED,
                                          TOTAL_INSPECTED,
+                                         TOTAL_CLIENT_RUNS,
                                          TOTAL_CAUGHT_ERRORS,
                                          TOTAL_INSTRUCTIONS,
                                          TOTAL_TIMER_INSTRUCTIONS,

@@ -16,6 +16,11 @@ static bool start_background(RoundSide *side, GError **error)
         g_message("Opening %d idle connections", side->target.workload->idle_connections);
     const Install *libpq_of = side->testbed->own_libpq ? side->prepared->install : NULL;
     WorkloadTarget target = side->target;
+    /* What they write goes by the clock, so it would give the sides unequal backlogs. */
+    Workload without_scripts = *target.workload;
+    without_scripts.background = arena_list(side->step_arena);
+    if (side_is_only_for_backlog(side))
+        target.workload = &without_scripts;
     target.backends = side_primary(side)->background_backends;
     side->background = background_start(&target, libpq_of, error);
     return side->background != NULL;

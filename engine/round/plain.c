@@ -48,7 +48,7 @@ static bool settle(Runner *runner, bool samples_faults, GError **error)
         profiles_collect_allocations(runner->recording, runner->plan->sides);
         recording_resume(runner->recording);
     }
-    return true;
+    return settle_through_backlog(runner, error);
 }
 
 bool plain_measure(Runner *runner, GError **error)

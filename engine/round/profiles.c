@@ -33,8 +33,8 @@ static const struct {
     {"PgArchiverMain", ROLE_ARCHIVER},
     {"SysLogger_Start", ROLE_LOGGER},
     {"SysLoggerMain", ROLE_LOGGER},
-    {"ApplyWorkerMain", ROLE_LOGICAL_REPLICATION},
-    {"ParallelApplyWorkerMain", ROLE_LOGICAL_REPLICATION},
+    {"ApplyWorkerMain", ROLE_APPLY_WORKER},
+    {"ParallelApplyWorkerMain", ROLE_PARALLEL_WORKER},
     {"TablesyncWorkerMain", ROLE_LOGICAL_REPLICATION},
     {"TableSyncWorkerMain", ROLE_LOGICAL_REPLICATION},
     {"ApplyLauncherMain", ROLE_LOGICAL_REPLICATION},
@@ -93,20 +93,32 @@ typedef struct {
     GHashTable *learned; /* pid -> role, from the process's stacks */
 } SampleSorter;
 
+static void set_role(SampleSorter *sorter, pid_t pid, const char *role)
+{
+    g_hash_table_insert(sorter->known, GINT_TO_POINTER(pid), (void *)role);
+}
+
 static void set_roles(SampleSorter *sorter, const GArray *pids, const char *role)
 {
     foreach_item (const pid_t, pid, pids)
-        g_hash_table_insert(sorter->known, GINT_TO_POINTER(*pid), (void *)role);
+        set_role(sorter, *pid, role);
 }
 
-static void add_known_roles(SampleSorter *sorter, const SideServer *server)
+static void add_known_roles(SampleSorter *sorter, const RoundSide *side, const SideServer *server)
 {
     foreach_item (const ProfileRoot, root, server->roots)
-        g_hash_table_insert(sorter->known, GINT_TO_POINTER(root->pid), ROLE_POSTMASTER);
+        set_role(sorter, root->pid, ROLE_POSTMASTER);
     set_roles(sorter, probes_backends(server->probes), NULL);
     set_roles(sorter, server->backends, ROLE_BACKEND);
     set_roles(sorter, server->background_backends, ROLE_BACKGROUND_CLIENT);
-    g_hash_table_insert(sorter->known, GINT_TO_POINTER(server->maintenance_backend), ROLE_VACUUM);
+    set_role(sorter, server->maintenance_backend, ROLE_VACUUM);
+    const Replication *replication = side->replication;
+    if (replication) {
+        set_role(sorter, replication->sender, ROLE_WAL_SENDER);
+        set_role(sorter, replication->receiver, ROLE_WAL_RECEIVER);
+        set_role(sorter, replication->applier,
+                 replication->receiver ? ROLE_RECOVERY : ROLE_APPLY_WORKER);
+    }
 }
 
 static void learn_role(void *context, guint root, pid_t pid, const Stack *stack,
@@ -135,7 +147,7 @@ static const char *role_of(const SampleSorter *sorter, const SampleOrigin *origi
     if (learned && !g_str_equal(learned, ROLE_BACKEND))
         return learned;
     /* If the measured clients' backends are known, this process is not one of them. */
-    if (origin->server->backends->len > 0)
+    if (origin->server->backends->len > 0 || origin->server != side_primary(origin->side))
         return ROLE_OTHER;
     /* Under our load, backends then come and go, and may be sampled only as they start or end. */
     return learned || !origin->side->attached ? ROLE_BACKEND : ROLE_OTHER;
@@ -147,16 +159,17 @@ static void add_running(void *context, guint root, pid_t pid, const Stack *stack
     const SampleOrigin *origin = &g_array_index(sorter->origins, SampleOrigin, root);
     const char *role = role_of(sorter, origin, pid);
     if (role)
-        profile_add(span_profile(origin->side->span, role), stack, cost);
+        profile_add(span_profile(side_span_of(origin->side, origin->server), role), stack, cost);
 }
 
 static void add_blocked(void *context, guint root, pid_t pid G_GNUC_UNUSED, const Stack *stack,
                         SampledCost cost)
 {
     const SampleSorter *sorter = context;
-    const RoundSide *side = g_array_index(sorter->origins, SampleOrigin, root).side;
+    const SampleOrigin *origin = &g_array_index(sorter->origins, SampleOrigin, root);
     if (!stack_awaits_client(stack))
-        profile_add(span_profile(side->span, ROLE_BLOCKED), stack, cost);
+        profile_add(span_profile(side_span_of(origin->side, origin->server), ROLE_BLOCKED), stack,
+                    cost);
 }
 
 static void add_losses(const Recording *recording, const GPtrArray *sides)
@@ -164,9 +177,10 @@ static void add_losses(const Recording *recording, const GPtrArray *sides)
     /* The kernel does not say whose records it lost, so the sides share the blame. */
     RecordingLosses losses = recording_losses(recording);
     foreach_ptr (const RoundSide, side, sides) {
-        span_add(side->span, TOTAL_LOST_SAMPLES, (double)losses.lost / sides->len);
-        span_add(side->span, TOTAL_THROTTLED, (double)losses.throttled / sides->len);
-        span_add(side->span, TOTAL_TRUNCATED_STACKS, (double)losses.truncated / sides->len);
+        Span *span = side->backlog ? side_replica(side)->span : side->span;
+        span_add(span, TOTAL_LOST_SAMPLES, (double)losses.lost / sides->len);
+        span_add(span, TOTAL_THROTTLED, (double)losses.throttled / sides->len);
+        span_add(span, TOTAL_TRUNCATED_STACKS, (double)losses.truncated / sides->len);
     }
     if (recording_unreadable(recording))
         dict_printf(list_at(const RoundSide, sides, 0)->round->facts, PREFIX_UNSEEN "binary",
@@ -183,7 +197,7 @@ void profiles_collect(const Recording *recording, const GPtrArray *sides)
     SampleSorter sorter = {origins, known, learned};
     foreach_ptr (const RoundSide, side, sides)
         foreach_ptr (const SideServer, server, side->servers)
-            add_known_roles(&sorter, server);
+            add_known_roles(&sorter, side, server);
     recording_visit(recording, learn_role, &sorter);
     recording_visit(recording, add_running, &sorter);
     recording_visit_blocked(recording, add_blocked, &sorter);
@@ -199,7 +213,7 @@ const char *profiles_role(const RoundSide *side, const SideServer *server, pid_t
     SampleSorter sorter = {origins, known, learned};
     SampleOrigin origin = {.side = side, .server = server};
     g_array_append_val(origins, origin);
-    add_known_roles(&sorter, server);
+    add_known_roles(&sorter, side, server);
     g_autoptr(GArray) entries = costs_in_order(stacks);
     foreach_item (const CostEntry, entry, entries)
         learn_role(&sorter, 0, pid, entry->what, entry->cost);
@@ -216,7 +230,8 @@ static void add_allocation(void *context, guint root, pid_t pid, const Stack *st
 {
     const FaultSorter *sorter = context;
     const SampleOrigin *origin = &g_array_index(sorter->origins, SampleOrigin, root);
-    if (origin->root.role || pid == origin->server->maintenance_backend)
+    if (origin->root.role || pid == origin->server->maintenance_backend ||
+        origin->server != side_primary(origin->side))
         return;
     const GArray *probes = probes_backends(origin->server->probes);
     foreach_item (const pid_t, probe, probes)

@@ -79,10 +79,11 @@ static bool measure_step(Runner *runner, GError **error)
 
 static bool measure(Runner *runner, GError **error)
 {
-    bool done = runner->first->attached     ? measure_attached(runner, error)
-                : runner->first->is_counted ? counted_measure(runner, error)
-                : runner->first->step       ? measure_step(runner, error)
-                                            : plain_measure(runner, error);
+    bool done = runner->first->attached                   ? measure_attached(runner, error)
+                : runner->first->is_counted               ? counted_measure(runner, error)
+                : side_is_only_for_backlog(runner->first) ? backlog_measure_alone(runner, error)
+                : runner->first->step                     ? measure_step(runner, error)
+                                                          : plain_measure(runner, error);
     runner_set_sampling(runner, false);
     if (runner->watcher)
         watcher_stop(runner->watcher);
@@ -103,7 +104,8 @@ static bool run_entered_step(Runner *runner, GError **error)
         sched_setaffinity(0, sizeof runner->own_cpus, &runner->own_cpus);
     if (!runner_each_side(runner, side_finish_step, error))
         return false;
-    if (runner_step_is_timed(runner) && !runner->first->settles)
+    if (runner_step_is_timed(runner) && !runner->first->settles &&
+        !side_is_only_for_backlog(runner->first))
         runner_collect_profiles(runner);
     return true;
 }
@@ -156,13 +158,17 @@ static bool stop(Runner *runner, GError **error)
         return true;
     if (runner->recording)
         recording_stop(runner->recording);
-    foreach_ptr (const RoundSide, side, runner->in_turn)
+    foreach_ptr (const RoundSide, side, runner->in_turn) {
+        client_figures_apply(side);
         if (side->is_counted)
             counted_drop_times(side);
+    }
+    if (!runner_all_sides_at_once(runner, side_check_replica, error))
+        return false;
     if (!first->step)
         return runner_each_side(runner, side_return_data, error);
     /* Untimed steps have no span, but their load counts against the time like a warm-up. */
-    span_add(first->run->spans->pdata[0], TOTAL_LOAD_SECONDS, runner->untimed_seconds);
+    span_add(first->kept_run->spans->pdata[0], TOTAL_LOAD_SECONDS, runner->untimed_seconds);
     return true;
 }
 

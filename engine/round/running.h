@@ -50,8 +50,17 @@ void counted_drop_times(const RoundSide *side);
 /* settle.c: follows the warm-up, and leaves the sides between two spans. */
 bool settle_sides(Runner *runner, GError **error);
 
+/* Where the plan has a backlog, that is the last part of settling. */
+bool settle_through_backlog(Runner *runner, GError **error);
+
 /* Fails if the span that has just ended did next to nothing, as on a queue that is now empty. */
 bool settle_check_data_lasted(RoundSide *side, GError **error);
 
 /* phases.c: measures settled sides into their main spans. `schedule` is that of the steady load. */
 bool phases_measure(Runner *runner, const Schedule *schedule, GError **error);
+
+/* backlog.c: builds up a backlog of at least so many transactions, and times the replicas on it. */
+bool backlog_measure_plain(Runner *runner, gint64 least, GError **error);
+
+/* The same for a plain workload or a step, on sides that are there for nothing else. */
+bool backlog_measure_alone(Runner *runner, GError **error);

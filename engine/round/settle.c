@@ -18,6 +18,8 @@
 #define PATIENCE 4
 /* Rounds differ in age by up to this share, or each would meet the same page split or new file. */
 #define SPREAD_OF_AGES 0.15
+/* A replica needs a long backlog, so it gets the last part of the load that settles its primary. */
+#define SHARE_IN_BACKLOG 0.5
 #define SHARE_OF_MEMORY_CACHED 0.5
 /* With this share of a checkpoint's WAL written, a real one would disturb the measuring. */
 #define CHECKPOINT_IS_NEAR 0.8
@@ -33,6 +35,7 @@ typedef struct {
     SettlingNeed *need;
     gint64 age_before;
     double seconds_before;
+    double share; /* of its known need, which leaves the rest to a backlog */
 } Settler;
 
 static gint64 transactions_so_far(const Settler *settler)
@@ -78,7 +81,10 @@ static const Span *next_window(RoundSide *side, GError **error)
 static bool may_keep_data(const Settler *settler)
 {
     const BatchPlan *plan = settler->runner->plan;
-    return run_wrote(settler->side->run) && settler->side->prepared->refresh != REFRESH_DATA &&
+    const PreparedCell *prepared = settler->side->prepared;
+    /* A replica that loads its own data could not start from what the primary has kept. */
+    return run_wrote(settler->side->run) && prepared->refresh != REFRESH_DATA &&
+           !(prepared->replica && prepared->replica->template) &&
            plan->batch->count == plan->testbed->cells->len;
 }
 
@@ -146,6 +152,12 @@ bool settle_check_data_lasted(RoundSide *side, GError **error)
         "--start cold measures it on fresh data. With --age 1, it is measured as it is now.");
 }
 
+static bool knows_need(const RoundSide *side)
+{
+    const SettlingNeed *need = &side->state->need;
+    return need->is_known && need->on_aged_data == side->has_aged_data;
+}
+
 static bool settle_alone(const Settler *settler, GError **error)
 {
     RoundSide *side = settler->side;
@@ -159,11 +171,11 @@ static bool settle_alone(const Settler *settler, GError **error)
     /* Waiting for the disk at each commit changes nothing that has to settle. */
     if (run_wrote(side->run) && !side_tell_clients(side, "SET synchronous_commit = off", error))
         return side_blame(side, error);
-    if (!need->is_known || need->on_aged_data != side->has_aged_data)
+    if (!knows_need(side))
         return find_need(settler, first_window, error);
     return (!need->prewarms || prewarm(settler, error)) &&
-           run_until(settler, need->transactions, fmax(MOST_SECONDS, PATIENCE * need->seconds),
-                     error);
+           run_until(settler, llround(settler->share * (double)need->transactions),
+                     fmax(MOST_SECONDS, PATIENCE * need->seconds), error);
 }
 
 static const SettlingNeed *largest_need(const BatchPlan *plan)
@@ -188,7 +200,8 @@ static bool settle_all(const Runner *runner, const GArray *settlers, GError **er
     gint64 age =
         llround((double)largest->transactions * g_rand_double_range(random, 1, 1 + SPREAD_OF_AGES));
     foreach_item (const Settler, settler, settlers)
-        if (!run_until(settler, age, PATIENCE * largest->seconds, error) ||
+        if (!run_until(settler, llround(settler->share * (double)age), PATIENCE * largest->seconds,
+                       error) ||
             !next_window(settler->side, error))
             return false;
     return true;
@@ -239,8 +252,12 @@ static bool restore_commits(RoundSide *side, GError **error)
 bool settle_sides(Runner *runner, GError **error)
 {
     g_autoptr(GArray) settlers = g_array_new(FALSE, FALSE, sizeof(Settler));
+    bool overlaps_backlog = runner->plan->has_backlog;
+    foreach_ptr (const RoundSide, side, runner->in_turn)
+        overlaps_backlog &= knows_need(side) && side->state->writes;
     foreach_ptr (RoundSide, side, runner->in_turn) {
-        Settler settler = {runner, side, side_primary(side)->maintenance, &side->state->need, 0, 0};
+        Settler settler = {runner, side, side_primary(side)->maintenance, &side->state->need,
+                           .share = overlaps_backlog ? 1 - SHARE_IN_BACKLOG : 1};
         g_array_append_val(settlers, settler);
     }
     if (!settle_all(runner, settlers, error))
@@ -265,4 +282,22 @@ bool settle_sides(Runner *runner, GError **error)
         if (!load_page_cache(settler, error))
             return false;
     return runner_each_side(runner, restore_commits, error);
+}
+
+bool settle_through_backlog(Runner *runner, GError **error)
+{
+    bool writes = false;
+    foreach_ptr (const RoundSide, side, runner->in_turn) {
+        side->state->writes = run_wrote(side->run);
+        writes |= side->state->writes;
+    }
+    if (!writes || !runner->plan->has_backlog)
+        return true;
+    gint64 least = llround(SHARE_IN_BACKLOG * (double)largest_need(runner->plan)->transactions);
+    if (!backlog_measure_plain(runner, least, error))
+        return false;
+    foreach_ptr (RoundSide, side, runner->in_turn)
+        if (!next_window(side, error))
+            return false;
+    return true;
 }

@@ -11,7 +11,9 @@
 #include "collector/workload/command_runner.h"
 #include "collector/workload/cycle.h"
 #include "collector/workload/driver/driver_handle.h"
+#include "collector/workload/readers.h"
 #include "engine/round/testbed.h"
+#include "model/replica.h"
 #include "model/step.h"
 
 /* A process that the sampler follows, with all its descendants. */
@@ -23,6 +25,7 @@ typedef struct {
 typedef struct {
     Server *server; /* NULL if we did not start it */
     DataDirectory *data;
+    RoundLayout *layout;    /* its own link of the server; or NULL */
     Callgrind *callgrind;   /* NULL unless the round is counted */
     const GPtrArray *dumps; /* the paths of its latest count */
     GArray *roots;          /* ProfileRoot: its postmasters, and the processes that send it load */
@@ -33,6 +36,7 @@ typedef struct {
     Maintenance *maintenance;    /* NULL unless it settles */
     pid_t maintenance_backend;
     Probes *probes;
+    Span *span; /* a replica's; the primary's is the side's */
 } SideServer;
 
 /* A recording of a server that we did not start. */
@@ -75,9 +79,12 @@ struct RoundSide {
     guint64 seed;
     bool wants_plans; /* even of slow transactions; if it is counted, also its counters */
     bool is_counted;
+    /* The round's run of this cell. `run` is a copy of it in a pass that is only for the backlog.
+     */
+    CellRun *kept_run;
 
-    GPtrArray *servers;            /* SideServer; the clients connect to the first */
-    RoundLayout *layout;           /* its own link of the server; or NULL */
+    GPtrArray *servers;            /* SideServer: the primary, and then any replica */
+    Replication *replication;      /* NULL without a replica */
     DriverProcess *driver_process; /* NULL if its drivers run in this process */
     GQueue held_commands;          /* CommandRunner, one for each command that is yet to run */
 
@@ -91,6 +98,8 @@ struct RoundSide {
     DriverHandle *driver;
     CommandRunner *command;
     BackgroundClients *background;
+    Readers *readers;        /* on the replica */
+    struct Backlog *backlog; /* while one builds up or is applied; else NULL */
     InspectionOutcome inspected;
     Turn next_turn; /* for a thread to take */
     WaitWatcher *watcher;
@@ -112,7 +121,13 @@ RoundSide *side_new(Testbed *testbed, Round *round, CellRun *run);
 void side_free(RoundSide *side);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RoundSide, side_free)
 
+/* The round will keep nothing of this side but its replica's backlog. */
+void side_keep_only_backlog(RoundSide *side);
+bool side_is_only_for_backlog(const RoundSide *side);
+
 SideServer *side_primary(const RoundSide *side);
+SideServer *side_replica(const RoundSide *side); /* or NULL */
+Span *side_span_of(const RoundSide *side, const SideServer *server);
 double side_tick_seconds(const RoundSide *side); /* how often its load notes its progress */
 
 /* Forks the cell's processes, and holds them before their exec so that the sampler can attach. */
@@ -124,6 +139,9 @@ bool side_await(RoundSide *side, GError **error);
 bool side_link_ahead(RoundSide *side, GError **error);
 bool side_await_link_ahead(RoundSide *side, GError **error);
 
+/* Fails if its replica does not come to hold what its primary does. */
+bool side_check_replica(RoundSide *side, GError **error);
+
 /* If the data is costly to make anew, stops the servers and hands it back to the testbed. */
 bool side_return_data(RoundSide *side, GError **error);
 
@@ -132,6 +150,9 @@ bool side_blame(const RoundSide *side, GError **error);
 
 /* side_step.c: a side's way through one step. Only what happens in a turn is timed. */
 
+/* What the probes of any of its servers have in common. */
+ProbeTarget side_probe_target(const RoundSide *side, const SideServer *server);
+
 void side_enter_step(RoundSide *side, int position, WaitWatcher *watcher, Recording *recording);
 bool side_begin_step(RoundSide *side, GError **error);
 bool side_take_turn(RoundSide *side, Turn turn, SliceOutcome *outcome, GError **error);
@@ -139,6 +160,9 @@ bool side_run_whole_step(RoundSide *side, GError **error); /* these two only in 
 bool side_conclude_step(RoundSide *side, GError **error);
 bool side_finish_step(RoundSide *side, GError **error);
 void side_leave_step(RoundSide *side); /* also after a failure */
+
+/* Adds a turn to the totals of a span. */
+void span_add_turn(Span *span, Turn turn, const SliceOutcome *outcome);
 
 /* side_spans.c: a side that settles goes through several spans on the same connections. */
 
@@ -157,6 +181,39 @@ Span *side_main_span(const RoundSide *side);
 
 /* A slice of a step in a sequence as a turn: it is timed and sampled if the step is timed. */
 Turn side_step_turn(const RoundSide *side, Slice slice);
+
+/* client_figures.c: what a command's client says of its own runs. */
+
+void client_figures_add(Span *span, Turn turn, const SliceOutcome *outcome);
+double client_figures_load(const Span *span); /* all its transactions so far, or else the span's */
+void client_figures_apply(const RoundSide *side); /* to each span in which every run gave them */
+
+/* live_replica.c: a replica while its primary's clients run. Without one, these do nothing. */
+
+/* Gives it a span beside the side's present one, which the round keeps if `is_kept`. */
+void live_replica_begin_span(RoundSide *side, bool is_kept);
+
+/* Waits until it has caught up with the steps before. */
+bool live_replica_await(RoundSide *side, GError **error);
+bool live_replica_connect(RoundSide *side, GError **error); /* its clients */
+void live_replica_begin_turn(RoundSide *side, Turn turn);
+bool live_replica_end_turn(RoundSide *side, Turn turn, GError **error);
+void live_replica_report(RoundSide *side);
+bool live_replica_catch_up(RoundSide *side,
+                           GError **error); /* after the primary's probes, before its own */
+
+/* After all passes: gives each part of it its own span. */
+void live_replica_split_spans(const Cell *cell, Round *round, CellRun *run);
+
+/* backlog.c: one side's part in a backlog. Where there can be none, these do nothing. */
+
+bool backlog_begin(RoundSide *side,
+                   GError **error); /* has the replica catch up, and its probes begin */
+bool backlog_hold(RoundSide *side, GError **error);
+bool backlog_close(RoundSide *side, GError **error); /* after the load */
+bool backlog_apply_untimed(RoundSide *side, GError **error);
+bool backlog_finish(RoundSide *side, GError **error); /* the round keeps its span, if it had work */
+void backlog_drop(RoundSide *side);                   /* also after a failure */
 
 /* profiles.c: the samples of a list of sides. */
 

@@ -14,8 +14,9 @@ Span *side_main_span(const RoundSide *side)
 void side_begin_span(RoundSide *side, Span *span, LoadPurpose purpose)
 {
     side->span = span ? span : span_new(side->arena, 0);
+    live_replica_begin_span(side, span == side_main_span(side));
     foreach_ptr (SideServer, server, side->servers)
-        probes_begin_span(server->probes, side->span, purpose);
+        probes_begin_span(server->probes, side_span_of(side, server), purpose);
 }
 
 static bool has_lasting_clients(const RoundSide *side)
@@ -43,12 +44,14 @@ bool side_have_backends_report(RoundSide *side, Maintenance *maintenance, GError
 bool side_end_span(RoundSide *side, GError **error)
 {
     watcher_stop(side->watcher);
+    live_replica_report(side);
     /* Our vacuums count too, and must do so in their own phase. */
     if (!side->load->report(side, error) ||
         !side_have_backends_report(side, side_primary(side)->maintenance, error))
         return false;
     foreach_ptr (SideServer, server, side->servers)
-        if (!probes_end_span(server->probes, error))
+        if ((server == side_replica(side) && !live_replica_catch_up(side, error)) ||
+            !probes_end_span(server->probes, error))
             return false;
     watcher_resume(side->watcher);
     span_add_totals(side->since_checkpoint, side->span);

@@ -25,25 +25,36 @@ static const SideLoad *choose_load(const RoundSide *side)
     return stops_server(side) ? &restart_load : &scripts_load;
 }
 
-static Probes *new_probes(const RoundSide *side, const SideServer *server)
+static ProbeChoice choose_probes(const RoundSide *side, const SideServer *server)
 {
+    if (server == side_primary(side))
+        return !side->is_counted ? PROBES_ALL : side->wants_plans ? PROBES_COUNTERS : PROBES_NONE;
+    if (side->is_counted || stops_server(side))
+        return PROBES_NONE;
+    return cell_has_part(side->prepared->cell, PART_READS) ? PROBES_CPU_TIME_AND_WAITS
+                                                           : PROBES_CPU_TIME;
+}
+
+ProbeTarget side_probe_target(const RoundSide *side, const SideServer *server)
+{
+    bool is_primary = server == side_primary(side);
     ProbeTarget target = {.server = stops_server(side) ? NULL : server->server,
                           .backends = server->backends,
                           .background_backends = server->background_backends,
+                          .replication = side->replication,
                           .spare_cpus = &side->testbed->placement.spare,
                           .watcher = side->watcher,
+                          .subject = is_primary ? WATCH_PRIMARY : WATCH_REPLICA,
                           .hardware = side->load == &restart_load ? NULL : side->testbed->hardware,
                           .recording = side->recording,
                           .round = side->round,
                           .run = side->run,
-                          .span = side->span,
-                          .choice = !side->is_counted   ? PROBES_ALL
-                                    : side->wants_plans ? PROBES_COUNTERS
-                                                        : PROBES_NONE,
+                          .span = side_span_of(side, server),
+                          .choice = choose_probes(side, server),
                           .purpose = side->settles ? LOAD_SETTLING : LOAD_WHOLE_STEP};
     if (target.server) {
         target.postmaster = server_pid(target.server);
-        target.idle_connections = side->target.workload->idle_connections;
+        target.idle_connections = is_primary ? side->target.workload->idle_connections : 0;
         target.maintenance_backend = &server->maintenance_backend;
     }
     if (side->attached) {
@@ -53,7 +64,7 @@ static Probes *new_probes(const RoundSide *side, const SideServer *server)
         target.load_follows = side->attached->command != NULL;
         target.probe_backend = target.session ? session_backend(target.session) : 0;
     }
-    return probes_new(&target);
+    return target;
 }
 
 void side_enter_step(RoundSide *side, int position, WaitWatcher *watcher, Recording *recording)
@@ -73,8 +84,12 @@ void side_enter_step(RoundSide *side, int position, WaitWatcher *watcher, Record
     side->load = choose_load(side);
     if (whole && side->target.workload->command)
         side->command = g_queue_pop_head(&side->held_commands);
-    foreach_ptr (SideServer, server, side->servers)
-        server->probes = new_probes(side, server);
+    live_replica_begin_span(side, !side->settles &&
+                                      (!side->step || (side->step->timed && !stops_server(side))));
+    foreach_ptr (SideServer, server, side->servers) {
+        ProbeTarget target = side_probe_target(side, server);
+        server->probes = probes_new(&target);
+    }
 }
 
 static bool begin_probes(const RoundSide *side, bool before_clients, GError **error)
@@ -85,16 +100,24 @@ static bool begin_probes(const RoundSide *side, bool before_clients, GError **er
     return true;
 }
 
+/* The probes of a backlog have slices of their own. */
+static bool sees_slices(const RoundSide *side, const SideServer *server)
+{
+    return !side->backlog || server == side_primary(side);
+}
+
 static void before_slice(const RoundSide *side, bool timed)
 {
     foreach_ptr (SideServer, server, side->servers)
-        probes_before_slice(server->probes, timed);
+        if (sees_slices(side, server))
+            probes_before_slice(server->probes, timed);
 }
 
 static void after_slice(const RoundSide *side, bool timed)
 {
     foreach_ptr (SideServer, server, side->servers)
-        probes_after_slice(server->probes, timed);
+        if (sees_slices(side, server))
+            probes_after_slice(server->probes, timed);
 }
 
 /* Has each client run this SQL, which the probes see as a slice. */
@@ -119,12 +142,11 @@ static bool set_up_sessions(RoundSide *side, GError **error)
 
 static bool connect_maintenance(RoundSide *side, GError **error)
 {
-    foreach_ptr (SideServer, server, side->servers) {
-        if (!(server->maintenance = maintenance_connect(side->step_arena, server->server, error)))
-            return false;
-        server->maintenance_backend = maintenance_backend(server->maintenance);
-        g_array_append_val(server->background_backends, server->maintenance_backend);
-    }
+    SideServer *server = side_primary(side);
+    if (!(server->maintenance = maintenance_connect(side->step_arena, server->server, error)))
+        return false;
+    server->maintenance_backend = maintenance_backend(server->maintenance);
+    g_array_append_val(server->background_backends, server->maintenance_backend);
     return true;
 }
 
@@ -133,8 +155,9 @@ bool side_begin_step(RoundSide *side, GError **error)
     if (side->step && !stops_server(side))
         server_set_passing_backends(side->target.server,
                                     side->target.workload->reconnect || side->command);
-    return begin_probes(side, true, error) &&
+    return live_replica_await(side, error) && begin_probes(side, true, error) &&
            (!side->load->connect || side->load->connect(side, error)) &&
+           (stops_server(side) || live_replica_connect(side, error)) &&
            (!side->settles || connect_maintenance(side, error)) &&
            begin_probes(side, false, error) && (!side->step || set_up_sessions(side, error));
 }
@@ -165,25 +188,33 @@ static void record_work(Span *span, Turn turn, const SliceOutcome *outcome)
     }
 }
 
+void span_add_turn(Span *span, Turn turn, const SliceOutcome *outcome)
+{
+    record_seconds(span, turn, outcome);
+    record_work(span, turn, outcome);
+    client_figures_add(span, turn, outcome);
+}
+
 static void record_turn(RoundSide *side, Turn turn, const SliceOutcome *outcome)
 {
     side->age += outcome->begun;
     side->busy_seconds += outcome->seconds;
     side->last_turn_us = g_get_monotonic_time();
-    record_seconds(side->span, turn, outcome);
     /* Only a probe can count the work of clients that are not ours. */
-    if (!side->attached)
-        record_work(side->span, turn, outcome);
+    (side->attached ? record_seconds : span_add_turn)(side->span, turn, outcome);
 }
 
 bool side_take_turn(RoundSide *side, Turn turn, SliceOutcome *outcome, GError **error)
 {
     before_slice(side, turn.slice.timed);
+    live_replica_begin_turn(side, turn);
     bool done = side->load->run(side, turn.slice, outcome, error);
+    done &= live_replica_end_turn(side, turn, done ? error : NULL);
     after_slice(side, turn.slice.timed && done);
-    if (done)
-        record_turn(side, turn, outcome);
-    return done;
+    if (!done)
+        return false;
+    record_turn(side, turn, outcome);
+    return !side->replication || stops_server(side) || replication_check(side->replication, error);
 }
 
 Turn side_step_turn(const RoundSide *side, Slice slice)
@@ -211,7 +242,8 @@ bool side_conclude_step(RoundSide *side, GError **error)
         record_turn(side, side_step_turn(side, (Slice){0}), &outcome);
     }
     foreach_ptr (SideServer, server, side->servers)
-        probes_after_last_slice(server->probes);
+        if (sees_slices(side, server))
+            probes_after_last_slice(server->probes);
     return true;
 }
 
@@ -222,11 +254,13 @@ static bool inspect(RoundSide *side, GError **error)
 
 static bool disconnect(RoundSide *side, GError **error)
 {
+    g_clear_pointer(&side->readers, readers_free);
     return !side->load->disconnect || side->load->disconnect(side, error);
 }
 
 static bool end_only_span(RoundSide *side, GError **error)
 {
+    live_replica_report(side);
     if ((side->load->report && !side->load->report(side, error)) || !inspect(side, error))
         return false;
     foreach_ptr (SideServer, server, side->servers)
@@ -235,7 +269,8 @@ static bool end_only_span(RoundSide *side, GError **error)
     if (!disconnect(side, error))
         return false;
     foreach_ptr (SideServer, server, side->servers)
-        if (!probes_finish(server->probes, error))
+        if ((server == side_replica(side) && !live_replica_catch_up(side, error)) ||
+            !probes_finish(server->probes, error))
             return false;
     return true;
 }
@@ -255,11 +290,13 @@ bool side_finish_step(RoundSide *side, GError **error)
 
 void side_leave_step(RoundSide *side)
 {
+    backlog_drop(side);
     foreach_ptr (SideServer, server, side->servers) {
         g_clear_pointer(&server->probes, probes_free);
         g_array_set_size(server->backends, 0);
         g_array_set_size(server->background_backends, 0);
     }
+    g_clear_pointer(&side->readers, readers_free);
     g_clear_pointer(&side->driver, driver_handle_free);
     g_clear_pointer(&side->command, command_runner_free);
     g_clear_pointer(&side->background, background_free);

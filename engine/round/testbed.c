@@ -6,6 +6,7 @@
 #include "collector/server/settings.h"
 #include "collector/workload/driver/libpq.h"
 #include "model/observed/names.h"
+#include "model/replica.h"
 
 #include <math.h>
 
@@ -29,6 +30,14 @@ static bool client_libraries_differ(const GPtrArray *cells)
     return g_hash_table_size(digests) > 1;
 }
 
+static bool has_replica(const Testbed *testbed)
+{
+    foreach_ptr (const PreparedCell, prepared, testbed->cells)
+        if (cell_has_part(prepared->cell, PART_LIVE))
+            return true;
+    return false;
+}
+
 static void start_sampler(Arena *arena, Testbed *testbed, bool has_command, Symbols *symbols)
 {
     SamplerOptions options = {
@@ -38,6 +47,9 @@ static void start_sampler(Arena *arena, Testbed *testbed, bool has_command, Symb
             cell_settles(testbed->spec, list_at(const PreparedCell, testbed->cells, 0)->cell)};
     if (has_command || testbed->own_libpq)
         CPU_OR(&options.measured, &testbed->placement.server, &testbed->placement.client);
+    cpu_set_t counted = options.measured;
+    if (has_replica(testbed))
+        CPU_OR(&options.measured, &options.measured, &testbed->placement.replica);
     g_autoptr(GError) error = NULL;
     testbed->sampler = sampler_new(&options, symbols, &error);
     if (!testbed->sampler) {
@@ -49,7 +61,7 @@ static void start_sampler(Arena *arena, Testbed *testbed, bool has_command, Symb
     arena_keep(arena, testbed->sampler, (GDestroyNotify)sampler_free);
     testbed->sampling = sampler_traits(testbed->sampler)->cpu_wide ? SAMPLE_MOSTLY : SAMPLE_APART;
     testbed->hardware =
-        arena_keep(arena, cpu_counters_new(&options.measured), (GDestroyNotify)cpu_counters_free);
+        arena_keep(arena, cpu_counters_new(&counted), (GDestroyNotify)cpu_counters_free);
 }
 
 static void clean_copy_clear(void *copy)
@@ -86,8 +98,7 @@ Testbed *testbed_new(Arena *arena, const Cache *cache, const Spec *spec, const G
         has_command |= prepared->cell->workload.command != NULL;
     }
     testbed->own_libpq = client_libraries_differ(testbed->cells);
-    CPU_OR(&testbed->all_cpus, &testbed->placement.server, &testbed->placement.client);
-    CPU_OR(&testbed->all_cpus, &testbed->all_cpus, &testbed->placement.spare);
+    testbed->all_cpus = placement_cpus(&testbed->placement);
     testbed->tallier = arena_keep(arena, tallier_new(symbols), (GDestroyNotify)tallier_free);
     if (spec->counting != COUNT_ONLY)
         start_sampler(arena, testbed, has_command, symbols);
@@ -103,6 +114,9 @@ void testbed_describe(const Testbed *testbed, Dict *facts)
     CPU_AND(&both, &placement->server, &placement->client);
     dict_set(facts, FACT_SERVER_CPUS, server);
     dict_set(facts, FACT_CLIENT_CPUS, client);
+    g_autofree char *replica = cpu_list_text(&placement->replica);
+    if (has_replica(testbed))
+        dict_set(facts, FACT_REPLICA_CPUS, replica);
     dict_set(facts, FACT_SHARED_CPUS, CPU_COUNT(&both) > 0 ? "yes" : "no");
     if (CPU_COUNT(&placement->server) == 1 && CPU_EQUAL(&placement->server, &placement->client))
         dict_set(facts, FACT_ONE_CPU, "yes");

@@ -14,7 +14,7 @@
 typedef enum { REFRESH_NOTHING, REFRESH_STATISTICS, REFRESH_DATA } DataRefresh;
 
 /* A cell with all that it needs to run. */
-typedef struct {
+typedef struct PreparedCell {
     const Cell *cell;
     const Program *program; /* NULL for a command or steps */
     const Install *install;
@@ -22,6 +22,8 @@ typedef struct {
     const Template *template;
     DataRefresh refresh;
     Placement placement; /* that of its group, with threads for its own clients */
+    /* A replica with a build of its own; else NULL. Only a subscriber then has a template. */
+    struct PreparedCell *replica;
 } PreparedCell;
 
 /* How a cell's server settles. One round finds that out from the counters, and the rest repeat it.
@@ -39,6 +41,7 @@ typedef struct {
 typedef struct {
     SettlingNeed need;
     bool has_run;
+    bool writes;
     double first_rows_changed; /* by a transaction, on fresh data */
     bool may_keep_data;        /* it writes, and there is room */
     bool keeps_data;           /* a fresh copy would take too long to make or to age */

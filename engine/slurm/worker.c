@@ -7,6 +7,7 @@
 #include "engine/slurm/slurm.h"
 #include "model/equality.h"
 #include "model/observed/names.h"
+#include "model/replica.h"
 #include "model/secrets/concealment.h"
 #include "store/store.h"
 
@@ -83,7 +84,7 @@ static void add_round(SlurmWorker *worker, Round *round)
 static bool build(SlurmWorker *worker, GError **error)
 {
     Arena *arena = worker->spec->arena;
-    const GPtrArray *builds = cells_by_build(arena, worker->cells);
+    const GPtrArray *builds = cells_by_build(arena, cells_and_replicas(arena, worker->cells));
     foreach_ptr (const GPtrArray, cells, builds) {
         const Cell *cell = cells->pdata[0];
         g_autoptr(GError) cause = NULL;

@@ -1,6 +1,7 @@
 #include "model/findings/findings.h"
 
 #include "model/findings/gate.h"
+#include "model/replica.h"
 
 #include <math.h>
 
@@ -70,6 +71,8 @@ Comparison *findings_add_comparison(Findings *findings)
     Comparison *comparison = arena_make(arena, Comparison);
     *comparison = (Comparison){
         .labels = {.per = "transaction",
+                   .server = "primary",
+                   .part = part_name(PART_PRIMARY),
                    .cell = dict_new(arena),
                    .base_cell = dict_new(arena),
                    .new_cell = dict_new(arena)},

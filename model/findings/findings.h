@@ -169,7 +169,10 @@ typedef struct {
     Dict *new_cell;
     const char *base_step; /* NULL unless the workload has steps */
     const char *new_step;
-    const char *per; /* what costs are divided by: "transaction", or "run" of a command */
+    const char *server;     /* "primary", "standby" or "subscriber" */
+    const char *part;       /* see model/replica.h */
+    const char *part_label; /* NULL unless both sides have a replica */
+    const char *per;        /* what costs are divided by: "transaction", or "run" of a command */
     /* The unit of every cost named _us, unless NULL: an event's name, or "%" with a NULL `per`. */
     const char *cost_unit;
 } ComparisonLabels;
@@ -250,6 +253,9 @@ typedef struct Comparison {
     const struct Comparison *counts;
     bool counts_were_asked_for;
     Disagreement disagreement;
+
+    /* With a backlog: the same replicas' CPU time and functions under live load. Else NULL. */
+    const struct Comparison *live;
 
     ServerLife life;
     AgeDrift drift;

@@ -29,8 +29,10 @@ typedef struct {
 typedef struct {
     const char *label;
     const char *workload;
-    const char *step; /* NULL unless the workload has steps */
-    Dict *levels;     /* the separate factors' */
+    const char *step;   /* NULL unless the workload has steps */
+    const char *server; /* as in ComparisonLabels, as is `part` */
+    const char *part;
+    Dict *levels; /* the separate factors' */
     const Quantity *metric;
     CellSummary *summaries;
     const struct Contrast *leader; /* as in Matrix, for this panel alone */

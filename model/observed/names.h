@@ -57,6 +57,14 @@
 #define PREFIX_GAUGE "gauge/"       /* + peak_memory_bytes: a level, not to be divided */
 #define PREFIX_HARDWARE "hardware/" /* + instructions: over the timed slices */
 
+/*
+ * A span has this if a command's client, such as sysbench, gave its own figures. Its transactions,
+ * seconds and latency are then the client's, and this is how often the command ran.
+ */
+#define TOTAL_CLIENT_RUNS "client_runs"
+/* 1 if it kept to a rate that it was given. */
+#define TOTAL_CLIENT_FIXED_RATE PREFIX_GAUGE "client_fixed_rate"
+
 /* A counted span has these in place of all times. Its profiles weigh instructions. */
 #define TOTAL_INSTRUCTIONS "instructions" /* the sum of those profiles */
 /* Instructions that do not repeat, and so are in no profile. */
@@ -81,6 +89,11 @@ enum { STEP_OLD_AGE = 1 };
 enum { OLD_AGE_STRETCHES = 24 };
 #define SERIES_STRETCH_SECONDS "stretch_seconds"
 #define SERIES_STRETCH_TRANSACTIONS "stretch_transactions"
+
+/* A replica's lag is measured under live load, and is kept in the span of its backlog. */
+#define TOTAL_REPLICA_LAG "replica_lag_seconds" /* from a flush until it is applied, on average */
+/* + "WAL sender, IO:WALRead": a process that no client has, asleep on anything but more work. */
+#define PREFIX_ROLE_WAIT "role_wait_seconds/"
 
 /* Private memory, in bytes. A peak is that of one process. */
 #define TOTAL_PEAK_MEMORY PREFIX_GAUGE "peak_memory_bytes"   /* of a backend */
@@ -143,6 +156,7 @@ enum { OLD_AGE_STRETCHES = 24 };
 #define ROLE_WAL_SENDER "WAL sender"
 #define ROLE_WAL_RECEIVER "WAL receiver"
 #define ROLE_RECOVERY "recovery"
+#define ROLE_APPLY_WORKER "apply worker"
 #define ROLE_BACKGROUND_CLIENT "background client" /* or an idle one */
 #define ROLE_VACUUM "vacuum" /* our backend that vacuums in the place of autovacuum */
 #define ROLE_OTHER "other"
@@ -165,7 +179,8 @@ enum { OLD_AGE_STRETCHES = 24 };
 #define FACT_FREQUENCY "frequency"
 #define FACT_SERVER_CPUS "server CPUs"
 #define FACT_CLIENT_CPUS "client CPUs"
-#define FACT_SHARED_CPUS "shared CPUs" /* "yes" if the driver ran on the servers' */
+#define FACT_REPLICA_CPUS "replica CPUs" /* under live load; a backlog gets the server CPUs */
+#define FACT_SHARED_CPUS "shared CPUs"   /* "yes" if the driver ran on the servers' */
 #define FACT_ONE_CPU "one CPU" /* "yes", if the driver and the servers all ran on the same one */
 #define FACT_PLACEMENT_REASON "placement reason" /* only if the CPUs were widened */
 /* What each side made for itself, having no template in common: "statistics" or "data". */
@@ -195,6 +210,10 @@ enum { OLD_AGE_STRETCHES = 24 };
 #define PREFIX_SETTING "setting " /* + its name, for each that is not at its built-in default */
 #define FACT_LAYOUT "code layout" /* one of layouts_names */
 #define FACT_CLIENT_LIBRARY "client library"
-#define FACT_WRITES "writes"               /* "yes" if the workload changed the database */
+#define FACT_CONNECTION "connection"         /* of the clients, unless by a Unix socket and trust */
+#define FACT_REPLICA "replica"               /* its kind */
+#define FACT_REPLICA_BUILD "replica's build" /* a BuildRecord's id, unless it is the primary's */
+#define PREFIX_REPLICA_SETTING "replica's setting " /* + its name, where the primary's differs */
+#define FACT_WRITES "writes"                        /* "yes" if the workload changed the database */
 #define FACT_ROWS_DIGEST "rows digest"     /* of what a few read-only transactions returned */
 #define FACT_FIRST_WARNING "first warning" /* that the server logged under load */

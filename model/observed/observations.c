@@ -49,6 +49,14 @@ CellRun *round_add_run(Round *round, guint cell, const BuildRecord *build)
     return run;
 }
 
+Span *run_find_span(const CellRun *run, int step)
+{
+    foreach_ptr (Span, span, run->spans)
+        if (span->step == step)
+            return span;
+    return NULL;
+}
+
 bool run_wrote(const CellRun *run)
 {
     return g_strcmp0(dict_get(run->facts, FACT_WRITES), "yes") == 0;
@@ -165,6 +173,11 @@ void span_add(Span *span, const char *name, double amount)
 void span_raise(Span *span, const char *name, double level)
 {
     span_add(span, name, fmax(0, level - span_value_or_zero(span, name)));
+}
+
+void span_remove(Span *span, const char *name)
+{
+    g_hash_table_remove(span->values, name);
 }
 
 double span_value(const Span *span, const char *name)

@@ -110,6 +110,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Round, round_free)
 CellRun *round_add_run(Round *round, guint cell, const BuildRecord *build);
 Span *round_add_span(Round *round, CellRun *run, int step);
 
+Span *run_find_span(const CellRun *run, int step); /* or NULL */
+
 /* Whether its workload changed the database. False if that is not known. */
 bool run_wrote(const CellRun *run);
 
@@ -145,7 +147,8 @@ Span *span_new(Arena *arena, int step);
 
 void span_add(Span *span, const char *name, double amount);
 void span_raise(Span *span, const char *name, double level); /* if it is lower, or not there */
-double span_value(const Span *span, const char *name);       /* NAN if it was not measured */
+void span_remove(Span *span, const char *name);
+double span_value(const Span *span, const char *name); /* NAN if it was not measured */
 double span_value_or_zero(const Span *span, const char *name);
 double span_sampling_cost(const Span *span); /* the share of its tps; or NAN */
 const GArray *span_series_or_empty(const Span *span, const char *name);

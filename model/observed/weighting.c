@@ -15,6 +15,8 @@ static void add_total(Span *sum, const char *name, double value, double factor)
 {
     static const char *const as_measured[] = {TOTAL_LOAD_SECONDS, TOTAL_LOST_SAMPLES,
                                               TOTAL_THROTTLED, TOTAL_TRUNCATED_STACKS, NULL};
+    if (g_str_equal(name, TOTAL_REPLICA_LAG) && !isnan(span_value(sum, name)))
+        return; /* the steady phase's stands */
     if (g_str_has_prefix(name, PREFIX_GAUGE) || g_str_equal(name, TOTAL_LATENCY_MAX))
         span_raise(sum, name, value);
     else if (g_strv_contains(as_measured, name) || g_str_has_prefix(name, PREFIX_WAIT_SAMPLES))

@@ -116,4 +116,7 @@ void rewrite_cell(Rewriter *rewriter, Cell *cell)
     workload->background = rewrite_scripts(rewriter, workload->background);
     workload->steps = rewrite_steps(rewriter, workload->steps);
     workload->command = rewrite_text(rewriter, NULL, workload->command);
+    cell->replica.settings = rewrite_dict(rewriter, cell->replica.settings);
+    cell->replica.subscription = rewrite_dict(rewriter, cell->replica.subscription);
+    cell->replica.reads = rewrite_scripts(rewriter, cell->replica.reads);
 }

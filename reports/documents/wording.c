@@ -93,6 +93,9 @@ const char *wording_workload(Arena *arena, const Comparison *comparison)
     if (comparison->labels.base_step &&
         g_strcmp0(comparison->labels.base_step, comparison->labels.new_step) == 0)
         wording_append(text, ", ", comparison->labels.base_step);
+    if (comparison->labels.part_label &&
+        !g_str_has_suffix(text->str, comparison->labels.part_label))
+        wording_append(text, ", ", comparison->labels.part_label);
     return text->len > 0 ? arena_string(arena, text->str) : "unnamed workload";
 }
 

@@ -49,11 +49,11 @@ static bool read_workload(const SpecBuilder *builder, const Arguments *options, 
     return !steps || steps_read(&reader, steps->origin, error);
 }
 
-static bool find_source(const SpecBuilder *builder, const Arguments *options, Source *source,
-                        GError **error)
+/* `named` is the option that names it, or NULL for HEAD. */
+static bool find_source(const SpecBuilder *builder, const Arguments *options,
+                        const GivenOption *named, Source *source, GError **error)
 {
     Arena *arena = options->arena;
-    const GivenOption *named = option_last(options, "build");
     const char *word = named ? named->value : "HEAD";
     const char *repository = repository_option(options, arena);
     const char *key = arena_printf(arena, "%s\n%s", repository, word);
@@ -136,7 +136,11 @@ static bool read_cell(const SpecBuilder *builder, guint index, Cell *cell, GErro
     }
     if (!read_workload(builder, options, &cell->workload, extensions, error) ||
         !cell_options_read(options, extensions, cell, error) ||
-        (!found && !find_source(builder, options, &cell->build.source, error)) ||
+        (!found && !find_source(builder, options, option_last(options, "build"),
+                                &cell->build.source, error)) ||
+        (cell->replica.source &&
+         !find_source(builder, options, option_last(options, "replica-build"),
+                      (Source *)cell->replica.source, error)) ||
         !check_buildable(builder, levels, &cell->build.source, error))
         return false;
     const char *lender = option_text(options, "options-from");
@@ -170,7 +174,10 @@ static void add_default_workloads(SpecBuilder *builder, bool has_protocol)
         {"select-only", "prepared"}, {"select-only", "simple"}, {"tpcb-like", "prepared"}};
     Arena *arena = builder->spec->arena;
     FactorDraft *factor = spec_builder_add_factor(builder, WORKLOAD_FACTOR, NULL);
-    for (size_t i = 0; i < (builder->one_default_workload ? 1 : G_N_ELEMENTS(defaults)); i++) {
+    /* A replica has nothing to apply unless the workload writes. */
+    bool must_write = option_given(spec_builder_all_options(builder), "with");
+    size_t end = builder->one_default_workload && !must_write ? 1 : G_N_ELEMENTS(defaults);
+    for (size_t i = must_write ? end - 1 : 0; i < end; i++) {
         const char *script = defaults[i].script;
         const char *label =
             has_protocol ? script : arena_printf(arena, "%s, %s", script, defaults[i].protocol);
@@ -188,7 +195,9 @@ static void add_default_workloads(SpecBuilder *builder, bool has_protocol)
         arena,
         "No workload was given, so %s run, with fsync off unless you set it or ask about something "
         "that depends on it. Choose your own with -b, -f or --command.",
-        builder->one_default_workload ? "select-only is" : "select-only and tpcb-like are");
+        must_write                      ? "tpcb-like is"
+        : builder->one_default_workload ? "select-only is"
+                                        : "select-only and tpcb-like are");
     g_ptr_array_add(builder->spec->notes, (void *)note);
 }
 
@@ -204,6 +213,19 @@ bool spec_builder_complete_factors(SpecBuilder *builder, GError **error)
     if (!names_a_workload(builder))
         add_default_workloads(builder, option_given(options, "protocol"));
     return !keeps_factors(builder) || check_factors(builder, error);
+}
+
+/* Where only some cells have a replica, the others' commits would wait for ever for one. */
+static void excuse_cells_without_replica(const GPtrArray *cells)
+{
+    static const char synchronous[] = "synchronous_standby_names";
+    bool any_has_one = false;
+    foreach_ptr (const Cell, cell, cells)
+        any_has_one |= cell->replica.kind != REPLICA_NONE;
+    foreach_ptr (const Cell, cell, cells)
+        if (any_has_one && cell->replica.kind == REPLICA_NONE &&
+            dict_get(cell->settings, synchronous))
+            dict_set(cell->settings, synchronous, "");
 }
 
 /* Returns a list of Cell that are not in the Spec yet, or NULL. */
@@ -222,6 +244,7 @@ static GPtrArray *read_cells(SpecBuilder *builder, GError **error)
             return NULL;
         g_ptr_array_add(cells, cell);
     }
+    excuse_cells_without_replica(cells);
     default_builds_apply(builder, cells);
     default_settings_apply(builder, cells);
     default_locale_apply(builder, cells);

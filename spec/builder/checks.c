@@ -4,6 +4,7 @@
 #include "collector/build/setting_names.h"
 #include "collector/process/child.h"
 #include "model/equality.h"
+#include "model/replica.h"
 #include "model/step.h"
 #include "model/study.h"
 #include "model/util/nearest.h"
@@ -163,7 +164,12 @@ static bool check_setting(const SpecBuilder *builder, const char *name, const GP
 static bool check_settings(const SpecBuilder *builder, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
-    const GPtrArray *cells = builder->spec->cells;
+    GPtrArray *cells = arena_list(arena);
+    foreach_ptr (Cell, cell, builder->spec->cells) {
+        g_ptr_array_add(cells, cell);
+        if (cell_has_part(cell, PART_BACKLOG))
+            g_ptr_array_add(cells, cell_of_replica(arena, cell));
+    }
     Dict *all = dict_new(arena);
     foreach_ptr (const Cell, cell, cells)
         dict_set_all(all, cell->settings);

@@ -145,6 +145,15 @@ static void drop_unknown_options(const Sources *sources, const UserBuild *theirs
     }
 }
 
+/* It is built as its primary is, and only make can build any source. */
+static bool names_replica_source(const GPtrArray *cells)
+{
+    foreach_ptr (const Cell, cell, cells)
+        if (cell->replica.source && cell->replica.source->kind != SOURCE_INSTALLED)
+            return true;
+    return false;
+}
+
 static void choose_build_system(const SpecBuilder *builder, const GPtrArray *cells)
 {
     g_autoptr(Arena) arena = arena_new();
@@ -165,7 +174,7 @@ static void choose_build_system(const SpecBuilder *builder, const GPtrArray *cel
     if (!trees)
         return;
     Sources sources = {builder, compiled, trees, previews};
-    if (!implied && open->len > 0 && meson_suits(&sources))
+    if (!implied && open->len > 0 && !names_replica_source(cells) && meson_suits(&sources))
         foreach_ptr (Cell, cell, open)
             cell->build.system = build_system_meson.name;
     note_missed_changes(&sources);
@@ -189,7 +198,8 @@ static bool may_run_programs(const Cell *cell)
             return true;
     return workload->command || workload->steps->len > 0 || dataset_is_users(&workload->data) ||
            scripts_may_run_programs(workload->scripts) ||
-           scripts_may_run_programs(workload->background);
+           scripts_may_run_programs(workload->background) ||
+           scripts_may_run_programs(cell->replica.reads);
 }
 
 static void choose_programs(const GPtrArray *cells)
@@ -201,8 +211,25 @@ static void choose_programs(const GPtrArray *cells)
         cell->build.server_only = !needs_clients;
 }
 
+/* If any side uses TLS, all get OpenSSL, so that the builds differ no more than they must. */
+static void choose_openssl(const GPtrArray *cells)
+{
+    bool is_needed = false;
+    foreach_ptr (const Cell, cell, cells)
+        is_needed |= cell->transport == TRANSPORT_TLS;
+    foreach_ptr (Cell, cell, cells) {
+        const BuildSystem *system =
+            cell->build.system ? build_system_named(cell->build.system, NULL) : NULL;
+        if (is_needed && system && cell->build.source.kind != SOURCE_INSTALLED &&
+            !g_ptr_array_find_with_equal_func(cell->build.configure, system->with_openssl,
+                                              g_str_equal, NULL))
+            g_ptr_array_add(cell->build.configure, (char *)system->with_openssl);
+    }
+}
+
 void default_builds_apply(const SpecBuilder *builder, const GPtrArray *cells)
 {
     choose_build_system(builder, cells);
+    choose_openssl(cells);
     choose_programs(cells);
 }

@@ -147,6 +147,15 @@ bool option_integer(const Arguments *arguments, const char *name, int low, int h
     return node_integer(value_node(arguments, name), low, high, value, error);
 }
 
+int option_value_among(const GivenOption *given, const char *const choices[], GError **error)
+{
+    int position = name_index(choices, given->value);
+    g_autofree char *list = g_strjoinv(", ", (char **)choices);
+    if (position < 0)
+        fail_usage(error, "--%s takes one of %s, not \"%s\"", given->spelling, list, given->value);
+    return position;
+}
+
 bool option_choice(const Arguments *arguments, const char *name, const char *const choices[],
                    int *value, GError **error)
 {

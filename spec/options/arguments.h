@@ -92,6 +92,9 @@ bool option_integer(const Arguments *arguments, const char *name, int low, int h
 bool option_choice(const Arguments *arguments, const char *name, const char *const choices[],
                    int *value, GError **error);
 
+/* The position of its value among `choices`, or -1. It too leaves option_blame to its caller. */
+int option_value_among(const GivenOption *given, const char *const choices[], GError **error);
+
 /* Splits a NAME=VALUE. Like the readers in rows, it leaves option_blame to its caller. */
 bool option_pair(const GivenOption *given, Arena *arena, DictEntry *pair, GError **error);
 /* Sets in `pairs` each NAME=VALUE of the option. */

@@ -3,6 +3,7 @@
 #include "collector/build/compile/build_system.h"
 #include "collector/build/user_build.h"
 #include "collector/server/settings.h"
+#include "spec/options/replica.h"
 #include "spec/user_file.h"
 
 #include <string.h>
@@ -142,6 +143,29 @@ static bool read_extension(const GivenOption *given, Arena *arena, Cell *cell,
     return true;
 }
 
+static bool read_transport(const GivenOption *given, Arena *arena G_GNUC_UNUSED, Cell *cell,
+                           GError **error)
+{
+    int transport = option_value_among(given, transport_names, error);
+    cell->transport = MAX(transport, 0);
+    cell->authentication = transport == TRANSPORT_UNIX ? AUTH_TRUST : AUTH_SCRAM;
+    return transport >= 0;
+}
+
+static bool read_authentication(const GivenOption *given, Arena *arena G_GNUC_UNUSED, Cell *cell,
+                                GError **error)
+{
+    int method = option_value_among(given, authentication_names, error);
+    if (method == AUTH_TRUST && cell->transport != TRANSPORT_UNIX) {
+        fail_usage(error, "--%s trust cannot go with %s", given->spelling,
+                   transport_names[cell->transport]);
+        with_detail(error, "Any user of this machine could then log in as the superuser.");
+        return with_hint(error, "Leave it out. A password is made for the run.");
+    }
+    cell->authentication = MAX(method, 0);
+    return method >= 0;
+}
+
 static void label_patches(const Arguments *own, const char *name, GString *label)
 {
     const GPtrArray *paths = option_list(own, name);
@@ -158,6 +182,18 @@ static void label_settings(const Arguments *own, const char *name, GString *labe
         g_autofree char *usual = setting_usual_name(settings->items[i].name);
         g_string_append_printf(label, ", %s=%s", usual, settings->items[i].value);
     }
+}
+
+static void label_replica_settings(const Arguments *own, const char *name, GString *label)
+{
+    label_settings(own, name, label);
+    g_string_append(label, " on the replica");
+}
+
+static void label_replica_patches(const Arguments *own, const char *name, GString *label)
+{
+    label_patches(own, name, label);
+    g_string_append(label, " on the replica");
 }
 
 static void label_value_alone(const Arguments *own, const char *name, GString *label)
@@ -194,6 +230,26 @@ const Option cell_options[] = {
      OPTION_SIDED | OPTION_COMPILES, .read = read_build_system, .label = label_value_alone},
     {"options-from", 0, "DIR", "Build with the options of your meson or VPATH build directory",
      OPTION_SIDED | OPTION_COMPILES, .read = read_options_from},
+    {.help = "How clients connect:"},
+    {"transport", 0, "NAME", "unix (the default), or tcp or tls on loopback, both with SCRAM",
+     OPTION_SIDED, .read = read_transport, .label = label_value_alone},
+    {"auth", 0, "NAME", "trust (the default on a Unix socket) or scram", OPTION_SIDED,
+     .read = read_authentication, .label = label_value_alone},
+    {.help = "A replica for each side:"},
+    {"with", 0, "KIND", "standby or subscriber: measure also how fast it applies the workload",
+     OPTION_SIDED, .read = replica_read_kind},
+    {"replica-set", 0, "NAME=VALUE", "A setting for it alone; --set is for both servers",
+     OPTION_SIDED | OPTION_REPEATS, .read = replica_read_setting, .label = label_replica_settings},
+    {"replica-build", 0, "BUILD", "Its build, in place of the primary's",
+     OPTION_SIDED | OPTION_MAY_BE_PATH, .read = replica_read_build},
+    {"replica-patch", 0, "FILE", "Apply to its build alone", OPTION_SIDED | OPTION_REPEATS,
+     .read = replica_read_patch, .label = label_replica_patches},
+    {"subscription", 0, "NAME=VALUE", "An option of CREATE SUBSCRIPTION, such as binary=true",
+     OPTION_SIDED | OPTION_REPEATS, .read = replica_read_subscription},
+    {"replica-reads", 0, "NAME|FILE",
+     "select-only or a script, for clients that read on it meanwhile",
+     OPTION_REPEATS | OPTION_MAY_BE_PATH, .read = replica_read_script},
+    {"replica-clients", 0, "N", "How many of those", .read = replica_read_clients},
     {0},
 };
 
@@ -238,7 +294,7 @@ bool cell_options_read(const Arguments *arguments, const GPtrArray *extensions, 
     foreach_ptr (const char, name, extensions)
         need_extension(arguments->arena, cell, name);
     need_preloaded_libraries(arguments->arena, cell);
-    return true;
+    return replica_options_check(arguments, cell, error);
 }
 
 static void label_as_usual(const GPtrArray *uses, GString *label)

@@ -85,6 +85,12 @@ const Option metric_options[] = {
     {0},
 };
 
+const Option follow_options[] = {
+    {.help = "With a replica:"},
+    {"follow", 0, "SERVER", "Whose speed to go by: replica (the default), or primary"},
+    {0},
+};
+
 const Option gate_options[] = {
     {.help = "For CI:"},
     {"fail-if-slower", 0, "PCT",

@@ -16,6 +16,7 @@ extern const Option limit_options[];
 extern const Option method_options[];
 extern const Option slurm_options[];
 extern const Option verdict_options[];
+extern const Option follow_options[]; /* for a search or a history */
 extern const Option gate_options[];
 
 /* What a study does where the options say nothing. */

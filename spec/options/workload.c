@@ -118,26 +118,6 @@ static const char *label_of(Arena *arena, const Workload *workload)
     return arena_string(arena, label->str);
 }
 
-static bool runs_for_a_fixed_time(const char *command)
-{
-    return g_regex_match_simple("\\bpgbench\\s([^;|&]*\\s)?(-[nSNCr]*T|--time\\b)", command,
-                                G_REGEX_RAW, 0) ||
-           (g_regex_match_simple("\\bsysbench\\s[^;|&]*\\brun\\b", command, G_REGEX_RAW, 0) &&
-            !g_regex_match_simple("--(events|max-requests)=[1-9]", command, G_REGEX_RAW, 0));
-}
-
-/* Every cell is read on its own, but the warning is given once. */
-static void warn_of_fixed_time(Spec *spec, const char *command)
-{
-    static const char warning[] =
-        "The command seems to run for a fixed time, which is the same on any build, so the verdict "
-        "says nothing. Give it fixed work: pgbench -t N, or sysbench --time=0 --events=N.";
-    if (!command || !runs_for_a_fixed_time(command) || g_ptr_array_find(spec->notes, warning, NULL))
-        return;
-    g_ptr_array_add(spec->notes, (void *)warning);
-    g_warning("%s", warning);
-}
-
 bool workload_options_read(WorkloadReader *reader, const Arguments *arguments, GError **error)
 {
     Arena *arena = reader->spec->arena;
@@ -149,7 +129,6 @@ bool workload_options_read(WorkloadReader *reader, const Arguments *arguments, G
         !check_combinations(arguments, workload, error) ||
         !workload_read_sql(reader, arguments, error))
         return false;
-    warn_of_fixed_time(reader->spec, workload->command);
 
     /* Scripts have shown whether they use pgbench's tables. The default workloads all do. */
     Dataset *data = &workload->data;

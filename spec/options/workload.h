@@ -37,3 +37,6 @@ bool workload_read_sql(WorkloadReader *reader, const Arguments *arguments, GErro
 bool workload_parse_scripts(const WorkloadReader *reader, const Workload *part, GError **error);
 
 void workload_note_extensions(const WorkloadReader *reader, const char *sql, size_t size);
+
+/* `word` is the name of a built-in script or of a file, with any @WEIGHT. */
+ScriptSpec *workload_script_named(Arena *arena, const char *word, bool builtin, GError **error);

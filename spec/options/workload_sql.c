@@ -15,8 +15,7 @@ typedef struct {
     int scale; /* of the tables that it makes; 0 if unknown */
 } ScannedInit;
 
-/* `word` is NAME or NAME@WEIGHT. */
-static ScriptSpec *script_named(Arena *arena, const char *word, bool builtin, GError **error)
+ScriptSpec *workload_script_named(Arena *arena, const char *word, bool builtin, GError **error)
 {
     const char *at = strrchr(word, '@');
     gint64 weight = 1;
@@ -43,10 +42,10 @@ static ScriptSpec *script_of_option(Arena *arena, const GivenOption *given, GErr
     if (g_str_equal(name, "script"))
         return script_of_text(arena, "script", given->value);
     if (g_str_equal(name, "select-only"))
-        return script_named(arena, "select-only", true, error);
+        return workload_script_named(arena, "select-only", true, error);
     if (g_str_equal(name, "skip-some-updates"))
-        return script_named(arena, "simple-update", true, error);
-    return script_named(arena, given->value, g_str_equal(name, "builtin"), error);
+        return workload_script_named(arena, "simple-update", true, error);
+    return workload_script_named(arena, given->value, g_str_equal(name, "builtin"), error);
 }
 
 /* The parser's messages begin with the script's name, so a copy's name can carry its origin. */

@@ -8,6 +8,7 @@
 #include "collector/build/sources/snapshot.h"
 #include "collector/probes/setup.h"
 #include "model/observed/edition.h"
+#include "model/observed/names.h"
 #include "model/secrets/concealment.h"
 #include "model/secrets/secrets.h"
 #include "model/slurm_options.h"
@@ -63,6 +64,18 @@ static Key server_key(const Cell *model)
 {
     Key key = add_words(add_dict(add_dict(0, model->settings), model->environment), model->initdb);
     return key_add_text(key_add_text(key, model->data_dir), model->wal_dir);
+}
+
+static Key replica_key(const Replica *replica)
+{
+    Key key = add_dict(add_dict(key_add_number(0, replica->is_followed), replica->settings),
+                       replica->subscription);
+    if (replica->source)
+        key = key_add_text(key, replica->source->commit ? replica->source->commit
+                                                        : replica->source->path);
+    foreach_ptr (const Blob, patch, replica->patches)
+        key = key_add_bytes(key, patch->data, patch->size);
+    return key_add_number(add_scripts(key, replica->reads), replica->clients);
 }
 
 static Key build_key(const Spec *spec, const BuildSpec *build, const Toolchain *toolchain)
@@ -161,6 +174,11 @@ Dict *conditions_find(const Cache *cache, const Spec *spec, const Cell *whole, G
     Dict *conditions = dict_new(arena);
     set_keyed(conditions, "workload", model->workload.label, workload_key(&model->workload));
     set_keyed(conditions, "server settings", list_settings(arena, model), server_key(model));
+    if (model->replica.kind != REPLICA_NONE)
+        set_keyed(conditions, FACT_REPLICA, replica_kind_names[model->replica.kind],
+                  replica_key(&model->replica));
+    if (model->authentication != AUTH_TRUST)
+        dict_set(conditions, FACT_CONNECTION, transport_names[model->transport]);
     set_keyed(conditions, "build options",
               arena_keep(arena, secrets_hide(spec, NULL, toolchain->cflags), g_free), build);
     const char *start = spec->start == START_SETTLED ? "settled, " : "";

@@ -31,10 +31,10 @@ typedef struct StoredField {
     const char *key; /* stored in results, so it never changes; NULL ends a table */
     size_t offset;
     FieldType type;
-    bool optional;                  /* a pointer that may be NULL */
-    double low, high;               /* the range of a number */
-    const char *const *names;       /* of an enum's values */
-    const StoredStruct *members;    /* of a struct, or of one that is pointed to */
+    bool optional;               /* a pointer that may be NULL, or a struct that may be left out */
+    double low, high;            /* the range of a number */
+    const char *const *names;    /* of an enum's values */
+    const StoredStruct *members; /* of a struct, or of one that is pointed to */
     const struct StoredField *item; /* of a list */
 } StoredField;
 

@@ -124,6 +124,27 @@ static const StoredField workload_fields[] = {
 };
 static const StoredStruct stored_workload = {sizeof(Workload), workload_fields, workload_problem};
 
+static const StoredField replica_fields[] = {
+    {KEY("kind", Replica, kind), FIELD_ENUM, .names = replica_kind_names},
+    {KEY("settings", Replica, settings), FIELD_DICT},
+    {KEY("source", Replica, source), FIELD_POINTER, .optional = true, .members = &stored_source},
+    {KEY("patches", Replica, patches), FIELD_LIST, .item = &blob_item},
+    {KEY("subscription", Replica, subscription), FIELD_DICT},
+    {KEY("reads", Replica, reads), FIELD_LIST, .item = &script_item},
+    {KEY("clients", Replica, clients), FIELD_INT, .low = 1, .high = MAX_CONNECTIONS},
+    {KEY("followed", Replica, is_followed), FIELD_BOOL},
+    {0},
+};
+static const StoredStruct stored_replica = {sizeof(Replica), replica_fields, NULL};
+
+static const char *cell_problem(const void *object)
+{
+    const Cell *cell = object;
+    return cell->transport != TRANSPORT_UNIX && cell->authentication != AUTH_SCRAM
+               ? "a server would listen on a port without asking for a password"
+               : NULL;
+}
+
 static const StoredField cell_fields[] = {
     {KEY("build", Cell, build), FIELD_STRUCT, .members = &stored_build},
     {KEY("initdb", Cell, initdb), FIELD_LIST, .item = &text_item},
@@ -132,9 +153,12 @@ static const StoredField cell_fields[] = {
     {KEY("workload", Cell, workload), FIELD_STRUCT, .members = &stored_workload},
     {KEY("data_dir", Cell, data_dir), FIELD_TEXT, .optional = true},
     {KEY("wal_dir", Cell, wal_dir), FIELD_TEXT, .optional = true},
+    {KEY("replica", Cell, replica), FIELD_STRUCT, .optional = true, .members = &stored_replica},
+    {KEY("transport", Cell, transport), FIELD_ENUM, .names = transport_names},
+    {KEY("authentication", Cell, authentication), FIELD_ENUM, .names = authentication_names},
     {0},
 };
-const StoredStruct stored_cell = {sizeof(Cell), cell_fields, NULL};
+const StoredStruct stored_cell = {sizeof(Cell), cell_fields, cell_problem};
 
 static const StoredField limits_fields[] = {
     {KEY("rounds", Limits, rounds), FIELD_INT, .high = MAX_COUNT},

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Another client as the workload.
-# shellcheck source=tests/cli/lib.sh
+# shellcheck source=tests/cli/lib.sh disable=SC2016
 . "$(dirname "$0")/lib.sh"
 
 test_a_command_is_timed_and_profiled() {
@@ -19,18 +19,27 @@ test_a_command_is_timed_and_profiled() {
     says 'column "nothing" does not exist'
 }
 
-test_a_command_that_runs_for_a_fixed_time_is_doubted() {
-    local command
-    for command in 'pgbench -S -T 10' 'pgbench -nT10' 'pgbench --time=10' 'sysbench oltp run' \
-        'sysbench --time=5 --events=0 oltp run'; do
-        expect 2 compare no-such-build --command "$command"
-        says "fixed time"
-    done
-    for command in 'pgbench -S -t 10' 'pg_dump -T pgbench_history' 'sysbench --events=9 oltp run' \
-        'pgbench -i; pg_dump -T t' 'sysbench oltp prepare'; do
-        expect 2 compare no-such-build --command "$command"
-        ! grep -q "fixed time" err || fail "$command was doubted"
-    done
+test_a_client_that_runs_for_a_fixed_time_is_judged_by_its_own_figure() {
+    cat >client <<'SH'
+sleep 0.02
+count=$(psql -XAtc "SELECT current_setting('my.count')")
+cat <<END
+SQL statistics:
+    transactions:                        $count   ($((count / 2)).00 per sec.)
+
+General statistics:
+    total time:                          2.0000s
+    total number of events:              $count
+
+Latency (ms):
+         avg:                                    $((2000 / count)).00
+END
+SH
+    compare "$postgres" --base-set my.count=1000 --new-set my.count=400 --command 'sh client' "${few[@]}"
+    holds '.metric | .name == "tps" and .base == 500 and .new == 200' '.per == "transaction"' \
+        '.different_work == []' '.verdict == "slower"' '$all.notes | any(contains("own figures"))'
+    compare "$postgres" -s 1 --command 'pgbench -nS -t 5' "${few[@]}"
+    holds '.metric.name == "seconds" and .per == "run"'
 }
 
 run_tests

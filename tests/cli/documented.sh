@@ -45,8 +45,6 @@ prepare_checkout() {
     mkdir -p repo/src/backend/utils/misc
     "$bindir/postgres" --describe-config | awk '{ print "{\"" $1 "\", PGC_" }' \
         >repo/src/backend/utils/misc/guc.c
-    sed 's,/initdb ,/psql ,' repo/initdb >repo/psql
-    sed -i '/^install:/s/$/ psql/' repo/Makefile
     commit REL_17_BETA1
     commit mybranch 02
     git -C repo update-ref refs/remotes/origin/master master

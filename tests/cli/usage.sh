@@ -113,4 +113,10 @@ test_what_is_no_result_is_refused() {
     [ "$(cat note)" = text ] || fail "it was changed"
 }
 
+test_the_words_of_a_shells_pattern_are_all_patches() {
+    echo 'a letter' >v2-0001.patch
+    expect 2 compare "$postgres" --patch v2-0001.patch v2-0002.patch
+    says 'could not read v2-0002.patch'
+}
+
 run_tests

@@ -1,11 +1,14 @@
 #!/usr/bin/env bash
 # Signals at random moments, from the build to the report. KILLS says how many, and SEED which.
+# OPTIONS are added to the run.
 # shellcheck source=tests/faults/lib.sh
 . "$(dirname "$0")/lib.sh"
 
 rounds=3
 signals=(KILL INT KILL TERM KILL HUP)
 run=(compare start --repo repo -b tpcb-like "${cold[@]}" --rounds "$rounds" -T 0.05 -o r.tpsdiff)
+read -ra options <<<"${OPTIONS:-}"
+run+=("${options[@]}")
 
 now_ms() { date +%s%3N; }
 
@@ -57,6 +60,23 @@ test_no_round_is_lost_and_nothing_is_left() {
         nothing_is_left
         check_result
     done
+}
+
+test_a_kill_while_a_replica_is_paused_leaves_nothing() {
+    echo 'CREATE TABLE t (n int)' >t.sql
+    echo 'INSERT INTO t SELECT 1 FROM pg_sleep(0.2)' >slow.sql
+    launch compare "$postgres" --with standby --transport tcp --init t.sql -f slow.sql "${cold[@]}" --rounds 9 -t 2
+    await is_paused
+    kill -KILL "$running"
+    ends_with 137
+}
+
+is_paused() {
+    local pid
+    for pid in $(pgrep -r T -f '^postgres: startup'); do
+        [[ $(readlink "/proc/$pid/cwd") != "$TPSDIFF_CACHE"/* ]] || return 0
+    done
+    return 1
 }
 
 run_tests

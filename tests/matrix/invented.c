@@ -18,6 +18,7 @@ static void add_cells(Spec *spec, guint count)
     g_ptr_array_add(spec->groups, group);
     for (guint i = 0; i < count; i++) {
         Cell *cell = spec_add_cell(spec);
+        cell->build.source.label = "/opt/postgresql";
         for (guint j = 0, rest = i; j < spec->experiment->factors->len; j++) {
             const Factor *factor = spec->experiment->factors->pdata[j];
             dict_set(cell->levels, factor->name, factor->levels->pdata[rest % factor->levels->len]);

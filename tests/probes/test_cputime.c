@@ -42,6 +42,7 @@ TEST(queueing_between_slices_is_nobodys_latency)
     ProbeTarget target = {.postmaster = getpid(),
                           .backends = backends,
                           .background_backends = nobody,
+                          .probe_backends = nobody,
                           .probe_backend = getppid()};
     Probe probe = {.target = &target, .arena = arena_new()};
     assert_true(cpu_time_probe.begin(&probe, NULL));

@@ -103,15 +103,37 @@ static void workload(GString *out, const Workload *load)
     pairs(out, load->variables);
 }
 
+static void source(GString *out, const Source *one)
+{
+    if (!one) {
+        maybe_text(out, NULL);
+        return;
+    }
+    text(out, source_kind_names[one->kind]);
+    text(out, one->label);
+    text(out, one->path);
+    maybe_text(out, one->commit);
+}
+
+static void replica(GString *out, const Replica *one)
+{
+    g_string_append_printf(out, "%s %d %d ", replica_kind_names[one->kind], one->clients,
+                           one->is_followed);
+    pairs(out, one->settings);
+    source(out, one->source);
+    list(out, one->patches, blob);
+    pairs(out, one->subscription);
+    list(out, one->reads, script);
+}
+
 static void cell(GString *out, const void *item)
 {
     const Cell *one = item;
-    const Source *source = &one->build.source;
-    g_string_append_printf(out, "cell %u %s ", one->index, source_kind_names[source->kind]);
+    g_string_append_printf(out, "cell %u %s %s ", one->index, transport_names[one->transport],
+                           authentication_names[one->authentication]);
     text(out, one->label);
-    text(out, source->label);
-    text(out, source->path);
-    maybe_text(out, source->commit);
+    source(out, &one->build.source);
+    replica(out, &one->replica);
     list(out, one->build.patches, blob);
     list(out, one->build.cflags, text_item);
     list(out, one->build.configure, text_item);

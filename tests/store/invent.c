@@ -105,12 +105,31 @@ static void fill_workload(Dice *dice, Workload *load)
     load->age_seconds = g_rand_double(dice->rand);
 }
 
+static const Source *source(Dice *dice)
+{
+    Source *made = arena_make(dice->arena, Source);
+    *made = (Source){below(dice, 4), text(dice), text(dice), NULL};
+    made->commit = made->kind == SOURCE_REVISION ? text(dice) : NULL;
+    return made;
+}
+
+static void fill_replica(Dice *dice, Replica *replica)
+{
+    replica->kind = below(dice, 3);
+    add_pairs(dice, replica->settings);
+    replica->source = below(dice, 2) ? source(dice) : NULL;
+    for (int i = below(dice, 3); i > 0; i--)
+        g_ptr_array_add(replica->patches, blob(dice));
+    add_pairs(dice, replica->subscription);
+    add_scripts(dice, replica->reads);
+    replica->clients = 1 + below(dice, 999);
+    replica->is_followed = below(dice, 2);
+}
+
 static void fill_cell(Dice *dice, Cell *cell)
 {
     cell->label = text(dice);
-    Source *source = &cell->build.source;
-    *source = (Source){below(dice, 4), text(dice), text(dice), NULL};
-    source->commit = source->kind == SOURCE_REVISION ? text(dice) : NULL;
+    cell->build.source = *source(dice);
     for (int i = below(dice, 3); i > 0; i--)
         g_ptr_array_add(cell->build.patches, blob(dice));
     add_texts(dice, cell->build.cflags);
@@ -125,6 +144,9 @@ static void fill_cell(Dice *dice, Cell *cell)
     fill_workload(dice, &cell->workload);
     cell->data_dir = maybe_text(dice);
     cell->wal_dir = maybe_text(dice);
+    fill_replica(dice, &cell->replica);
+    cell->transport = below(dice, 3);
+    cell->authentication = cell->transport == TRANSPORT_UNIX ? below(dice, 2) : AUTH_SCRAM;
 }
 
 Spec *invent_spec(guint32 seed)

@@ -26,8 +26,8 @@ begin_branch() {
     chmod +x repo/configure
     # shellcheck disable=SC2016
     printf '%s\n' 'top = $(DESTDIR)/tpsdiff/pgsql' 'all: ; test ! -e broken' \
-        'install: ; install -D -t $(top)/bin src/backend/postgres initdb pg_config' >repo/Makefile
-    for program in initdb pg_config; do
+        'install: ; install -D -t $(top)/bin src/backend/postgres initdb pg_config psql' >repo/Makefile
+    for program in initdb pg_config psql; do
         printf '#!/bin/sh\nexec %s "$@"\n' "$bindir/$program" >"repo/$program"
     done
     server

@@ -50,7 +50,7 @@ typedef struct {
     QuantityResult if_stopped; /* the metric if the user stops it, with a wider interval */
 } WidestInterval;
 
-/* Frees the pairing. Having no interval counts as wider than any. */
+/* Having no interval counts as wider than any. It leaves the pairing marked as unfinished. */
 static void keep_wider(WidestInterval *found, Pairing *pairing)
 {
     QuantityResult metric = verdict_metric(pairing);
@@ -59,7 +59,6 @@ static void keep_wider(WidestInterval *found, Pairing *pairing)
         pairing_mark_unfinished(pairing);
         *found = (WidestInterval){metric, verdict_metric(pairing)};
     }
-    pairing_free(pairing);
 }
 
 /* Among the pairs, in each timed step, and among the steps that are compared within a cell. */
@@ -69,21 +68,18 @@ static WidestInterval widest_interval(RoundIndex *index, const GPtrArray *cells,
     QuantityResult none = {.change.pct.half_width = NAN};
     WidestInterval found = {none, none};
     foreach_ptr (const PairRounds, pair, pairs) {
-        const Cell *base = pair->cells[BASE];
-        const Cell *new = pair->cells[NEW];
-        if (!step_at(&base->workload, 0))
-            keep_wider(&found, pair_rounds_pairing(pair));
-        for (int j = 0; step_at(&base->workload, j); j++)
-            if (step_at(&base->workload, j)->timed)
-                keep_wider(&found, round_index_pairing(index, base, j, new, j));
+        g_autoptr(GPtrArray) pairings = pair_rounds_pairings(pair);
+        foreach_ptr (Pairing, pairing, pairings)
+            keep_wider(&found, pairing);
     }
     foreach_ptr (const Cell, cell, cells) {
         for (int j = 0; step_at(&cell->workload, j); j++) {
             const char *against = step_at(&cell->workload, j)->against;
-            if (against)
-                keep_wider(&found,
-                           round_index_pairing(index, cell, step_position(&cell->workload, against),
-                                               cell, j));
+            if (!against)
+                continue;
+            g_autoptr(Pairing) pairing =
+                round_index_pairing(index, cell, step_position(&cell->workload, against), cell, j);
+            keep_wider(&found, pairing);
         }
     }
     return found;
@@ -92,9 +88,10 @@ static WidestInterval widest_interval(RoundIndex *index, const GPtrArray *cells,
 static bool holds_for_all(const GPtrArray *pairs, bool (*test)(const Pairing *))
 {
     foreach_ptr (const PairRounds, pair, pairs) {
-        g_autoptr(Pairing) pairing = pair_rounds_pairing(pair);
-        if (!test(pairing))
-            return false;
+        g_autoptr(GPtrArray) pairings = pair_rounds_pairings(pair);
+        foreach_ptr (const Pairing, pairing, pairings)
+            if (!test(pairing))
+                return false;
     }
     return pairs->len > 0;
 }

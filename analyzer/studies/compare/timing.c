@@ -84,9 +84,11 @@ static bool all_settle(const Spec *spec, const GPtrArray *cells)
 static double expected_round_seconds(const Spec *spec, const GPtrArray *cells)
 {
     double seconds = cells->len * spec->round_seconds;
-    foreach_ptr (const Cell, cell, cells)
+    foreach_ptr (const Cell, cell, cells) {
+        seconds += backlog_load_seconds(cell, spec->round_seconds);
         if (!cell_settles(spec, cell))
             seconds += MAX(spec->round_seconds * (WARM_UP_FACTOR - 1), cell->workload.age_seconds);
+    }
     return seconds;
 }
 

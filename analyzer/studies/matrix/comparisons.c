@@ -10,7 +10,8 @@ enum { MOST_COMPARISONS = 64 };
 
 static const char *step_name(Arena *arena, const Pairing *pairing, Side side)
 {
-    const Step *step = step_at(&pairing->cells[side]->workload, pairing->steps[side]);
+    const Step *step =
+        step_at(&pairing->cells[side]->workload, step_within_part(pairing->steps[side]));
     return step ? arena_string(arena, step->name) : NULL;
 }
 
@@ -69,10 +70,15 @@ Findings *matrix_compare_chosen(const struct Study *study, const Spec *spec,
         for (Side side = BASE; side < SIDES; side++)
             if (pair->steps[side])
                 sides[side].step = step_position(&sides[side].cell->workload, pair->steps[side]);
-        const Pairing *pairing = cell_steps_pairing(scratch, index, unfinished, sides);
-        const char *label = pair->steps[NEW] ? pair->steps[NEW] : "";
-        relabel(findings->arena, pairing,
-                &comparison_find(pairing, label, findings, remarks)->labels);
+        foreach_part (part) {
+            CellStep in_part[SIDES] = {{sides[BASE].cell, (int)part + sides[BASE].step},
+                                       {sides[NEW].cell, (int)part + sides[NEW].step}};
+            const Pairing *pairing = cell_steps_pairing(scratch, index, unfinished, in_part);
+            const char *label = pair->steps[NEW] ? pair->steps[NEW] : "";
+            if (!pairing_has_no_subject(pairing))
+                relabel(findings->arena, pairing,
+                        &comparison_find(pairing, label, findings, remarks)->labels);
+        }
     }
     remarks_deliver(remarks, findings);
     findings_note(findings, "These intervals are not corrected for the other pairs of "

@@ -133,46 +133,73 @@ static void summarize_cells(MatrixAnalysis *analysis, const PanelGrid *grid)
     }
 }
 
-static const char *panel_label(const MatrixAnalysis *analysis, const Panel *panel)
+static const char *panel_label(const MatrixAnalysis *analysis, const Panel *panel, const char *part)
 {
+    Arena *arena = analysis->arena;
     const GPtrArray *factors = analysis->spec->experiment->factors;
     Dict *distinctive = dict_new(analysis->scratch);
     foreach_ptr (const Factor, factor, factors)
         if (factor->role == FACTOR_SEPARATE && factor->levels->len > 1)
             dict_set(distinctive, factor->name, dict_get(panel->levels, factor->name));
-    if (distinctive->count == 0)
-        return panel->step ? panel->step : panel->workload;
-    const char *label = levels_label(analysis->arena, distinctive, ", ");
-    return panel->step ? arena_printf(analysis->arena, "%s, %s", label, panel->step) : label;
+    const char *label = panel->step ? panel->step : panel->workload;
+    if (distinctive->count > 0) {
+        label = levels_label(arena, distinctive, ", ");
+        label = panel->step ? arena_printf(arena, "%s, %s", label, panel->step) : label;
+    }
+    return part ? arena_printf(arena, "%s, %s", label, part) : label;
 }
 
-static void add_panel(MatrixAnalysis *analysis, const Cell *first, Dict *levels, const char *step)
+/* A replica that had nothing to apply in any cell gets no panel. */
+static bool lacks_subject(const MatrixAnalysis *analysis, const PanelGrid *grid)
+{
+    bool lacks = false;
+    for (guint i = 0; i < analysis->matrix->positions; i++) {
+        g_autoptr(Pairing) pairing =
+            grid->cells[i].cell ? pair_with_itself(analysis, &grid->cells[i]) : NULL;
+        bool has_none = pairing && pairing_has_no_subject(pairing);
+        if (pairing && pairing->count > 0 && !has_none)
+            return false;
+        lacks |= has_none;
+    }
+    return lacks;
+}
+
+static void add_panel(MatrixAnalysis *analysis, const Cell *first, Dict *levels, int measured)
 {
     Arena *arena = analysis->arena;
+    Part part = step_part(measured);
+    const Step *step = step_at(&first->workload, step_within_part(measured));
     guint positions = analysis->matrix->positions;
     Panel *panel = arena_make(arena, Panel);
     *panel = (Panel){.workload = arena_string(arena, first->workload.label),
-                     .step = arena_string(arena, step),
+                     .step = step ? arena_string(arena, step->name) : NULL,
+                     .server = cell_server_name(first, part),
+                     .part = part_name(part),
                      .levels = levels,
                      .summaries = arena_make_n(arena, CellSummary, positions)};
-    panel->label = panel_label(analysis, panel);
+    panel->label = panel_label(analysis, panel,
+                               part == PART_PRIMARY ? NULL : cell_part_label(arena, first, part));
     PanelGrid *grid = arena_make(analysis->scratch, PanelGrid);
     *grid = (PanelGrid){panel, arena_make_n(analysis->scratch, CellStep, positions)};
     foreach_ptr (const Cell, cell, analysis->spec->cells) {
-        int position = step ? step_position(&cell->workload, step) : 0;
-        if (position >= 0 && has_levels(cell, levels))
+        int position = step ? step_position(&cell->workload, step->name) : 0;
+        if (position >= 0 && has_levels(cell, levels) && cells_share_part(first, cell, part))
             grid->cells[position_of(analysis->spec->experiment, cell)] =
-                (CellStep){.cell = cell, .step = position};
+                (CellStep){.cell = cell, .step = (int)part + position};
     }
+    if (lacks_subject(analysis, grid))
+        return;
     summarize_cells(analysis, grid);
     g_ptr_array_add(analysis->grids, grid);
     g_ptr_array_add(analysis->matrix->panels, panel);
 }
 
-static bool has_panel(const Matrix *matrix, const Cell *cell)
+/* Cells may differ in their replicas, so one that has a panel may yet need more. */
+static bool has_panel(const MatrixAnalysis *analysis, const Cell *cell, int step)
 {
-    foreach_ptr (const Panel, panel, matrix->panels)
-        if (has_levels(cell, panel->levels))
+    guint position = position_of(analysis->spec->experiment, cell);
+    foreach_ptr (const PanelGrid, grid, analysis->grids)
+        if (grid->cells[position].cell == cell && grid->cells[position].step == step)
             return true;
     return false;
 }
@@ -185,14 +212,10 @@ void panels_find(MatrixAnalysis *analysis)
             add_factor(analysis, factor);
 
     foreach_ptr (const Cell, cell, analysis->spec->cells) {
-        if (has_panel(analysis->matrix, cell))
-            continue;
         Dict *levels = separate_levels(analysis->arena, experiment, cell);
-        if (!step_at(&cell->workload, 0))
-            add_panel(analysis, cell, levels, NULL);
-        const Step *step;
-        for (int position = 0; (step = step_at(&cell->workload, position)); position++)
-            if (step->timed)
-                add_panel(analysis, cell, levels, step->name);
+        const GArray *steps = cell_measured_steps(analysis->scratch, cell);
+        foreach_item (const int, step, steps)
+            if (!has_panel(analysis, cell, *step))
+                add_panel(analysis, cell, levels, *step);
     }
 }

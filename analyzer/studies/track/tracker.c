@@ -167,6 +167,16 @@ static void keep_metric(const Spec *spec, Round *round)
         }
 }
 
+static void keep_followed_spans(const Spec *spec, Round *round)
+{
+    foreach_ptr (CellRun, run, round->runs) {
+        Part followed = cell_followed_part(spec->cells->pdata[run->cell]);
+        for (guint i = run->spans->len; i-- > 0;)
+            if (step_part(list_at(const Span, run->spans, i)->step) != followed)
+                g_ptr_array_remove_index(run->spans, i);
+    }
+}
+
 /* A commit's rounds give up their profiles, and its last gets one flat profile of them all. */
 static void tracker_thin(const Strategy *strategy, Round *round)
 {
@@ -180,6 +190,7 @@ static void tracker_thin(const Strategy *strategy, Round *round)
         profile = commit_profile_new(strategy->observations->symbols);
         g_hash_table_insert(tracker->profiles, (void *)pair, profile);
     }
+    keep_followed_spans(strategy->spec, round);
     if (strategy->spec->metric)
         keep_metric(strategy->spec, round);
     commit_profile_take_from(profile, round);

@@ -43,6 +43,7 @@ struct BuildSystem {
     const char *example;       /* of such an option */
     const char *fixed_options; /* a regular expression for those whose values are ours to choose */
     const char *own_files;     /* a regular expression for the paths that only it reads */
+    const char *with_openssl;  /* the option for that */
 
     bool (*can_build)(GitStore *trees, const char *tree);
 

@@ -195,6 +195,7 @@ const BuildSystem build_system_make = {
     .fixed_options = "^--?(prefix|exec.prefix|[a-z]+dir)(=|$)",
     .own_files = "(^|/)(GNUm|M)akefile(\\.\\w+)*$|\\.mk$|^configure$|^src/template/",
     .can_build = can_build,
+    .with_openssl = "--with-openssl",
     .without_library = without_library,
     .arguments = all_arguments,
     .configure = configure,

@@ -263,6 +263,7 @@ const BuildSystem build_system_meson = {
                      "c_args|c_link_args)=",
     .own_files = "(^|/)meson(\\.build|\\.options|_options\\.txt)$",
     .can_build = can_build,
+    .with_openssl = "-Dssl=openssl",
     .without_library = without_library,
     .arguments = all_arguments,
     .configure = configure,

@@ -67,8 +67,9 @@ bool data_check_space(const Cache *cache, const GPtrArray *cells, const GPtrArra
         const char *parent = cell->data_dir ? cell->data_dir : cache->root;
         g_autofree char *sample = g_build_filename(template->path, "global", "pg_control", NULL);
         gint64 copy = space_is_shared(sample, parent) ? 0 : template->bytes;
-        if (!add_need(needs, parent, copy + growth_of(template->bytes), error) ||
-            !add_need(needs, cell->wal_dir ? cell->wal_dir : parent, WAL_BYTES, error))
+        int servers = cell->replica.kind == REPLICA_NONE ? 1 : 2;
+        if (!add_need(needs, parent, servers * (copy + growth_of(template->bytes)), error) ||
+            !add_need(needs, cell->wal_dir ? cell->wal_dir : parent, servers * WAL_BYTES, error))
             return false;
     }
     foreach_item (const SpaceNeeded, need, needs)
@@ -127,6 +128,12 @@ bool data_sync(const DataDirectory *data, const Cell *cell, GError **error)
 DataDirectory *data_copy(const Cache *cache, const Template *template, const Cell *cell,
                          const cpu_set_t *cpus, GError **error)
 {
+    return data_copy_path(cache, template->path, cell, cpus, error);
+}
+
+DataDirectory *data_copy_path(const Cache *cache, const char *original, const Cell *cell,
+                              const cpu_set_t *cpus, GError **error)
+{
     g_autoptr(DataDirectory) data =
         g_memdup2(&(DataDirectory){.guardian = cache->guardian}, sizeof(DataDirectory));
     data->holder = make_holder(cache, cell, error);
@@ -138,8 +145,7 @@ DataDirectory *data_copy(const Cache *cache, const Template *template, const Cel
             return NULL;
     }
     data->path = g_build_filename(data->holder, "data", NULL);
-    Launch copy = {.argv = ARGV("cp", "-a", "--reflink=auto", template->path, data->path),
-                   .cpus = cpus};
+    Launch copy = {.argv = ARGV("cp", "-aL", "--reflink=auto", original, data->path), .cpus = cpus};
     bool copied = child_run(cache->guardian, &copy, error) &&
                   (!cell->wal_dir || move_wal(data, error)) && data_sync(data, cell, error);
     return copied ? g_steal_pointer(&data) : NULL;

@@ -21,7 +21,7 @@ bool dataset_is_users(const Dataset *dataset);
 typedef struct DataDirectory DataDirectory;
 
 /*
- * Fails if the filesystems lack room for one copy of each cell's template, and for its growth.
+ * Fails if the filesystems lack room for each server's copy of its template, and for its growth.
  * `templates` has one entry for each of `cells`.
  */
 bool data_check_space(const Cache *cache, const GPtrArray *cells, const GPtrArray *templates,
@@ -37,6 +37,10 @@ gint64 data_expected_bytes(gint64 template_bytes);
  */
 DataDirectory *data_copy(const Cache *cache, const Template *template, const Cell *cell,
                          const cpu_set_t *cpus, GError **error);
+
+/* The same for any stopped server's directory, whose WAL is copied too, wherever that is. */
+DataDirectory *data_copy_path(const Cache *cache, const char *original, const Cell *cell,
+                              const cpu_set_t *cpus, GError **error);
 
 /* Again leaves no writeback pending, after more has been written to the copy. */
 bool data_sync(const DataDirectory *data, const Cell *cell, GError **error);

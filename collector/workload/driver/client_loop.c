@@ -95,7 +95,8 @@ static bool draw(ClientLoop *loop, gint64 now_ns, TransactionRequest *request)
         .inspection = shared->inspection,
         .caught = shared->caught,
     };
-    bool is_late = MAX(now_ns, request->scheduled_ns) >= shared->deadline_ns;
+    bool is_late = MAX(now_ns, request->scheduled_ns) >= shared->deadline_ns ||
+                   (shared->is_over && *shared->is_over);
     if (*shared->abandoned || (is_late && shared->next_ticket >= shared->first_optional_ticket))
         return false;
     request->ticket = atomic_fetch_add_explicit(&shared->next_ticket, 1, memory_order_relaxed);

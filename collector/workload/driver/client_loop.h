@@ -13,7 +13,8 @@ typedef struct {
     guint64 first_optional_ticket; /* those before it are drawn even after the deadline */
     gint64 start_ns;
     gint64 deadline_ns;
-    atomic_bool *abandoned; /* once set, not even the transactions under way are finished */
+    atomic_bool *abandoned;     /* once set, not even the transactions under way are finished */
+    const atomic_bool *is_over; /* once set, it is as if the deadline had passed; may be NULL */
 
     bool paced;
     bool timed;

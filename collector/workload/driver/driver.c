@@ -116,6 +116,7 @@ bool driver_run(Driver *driver, Slice slice, SliceOutcome *outcome, GError **err
         .start_ns = now_ns,
         .deadline_ns = slice.seconds > 0 ? now_ns + llround(slice.seconds * 1e9) : NEVER,
         .abandoned = &driver->abandoned,
+        .is_over = driver->target.slice_is_over,
         .paced = driver->target.workload->rate > 0 && !slice.unpaced,
         .timed = slice.timed,
         .sampled = slice.sampled,

@@ -21,7 +21,7 @@ static bool connect_in_process(DriverHandle *handle, int threads, double tick_se
     const WorkloadTarget *target = &handle->target;
     g_autoptr(GVariant) answer =
         call(handle, DRIVER_NEW,
-             g_variant_new(DRIVER_NEW_TYPE, server_conninfo(target->server),
+             g_variant_new(DRIVER_NEW_TYPE, server_client_conninfo(target->server),
                            workload_pack(target->workload), target->seed,
                            (gboolean)target->lockstep, threads, tick_seconds),
              error);

@@ -22,18 +22,10 @@ void breakdowns_add_functions(Document *document, const Comparison *comparison)
     cost_table_add_rest(&costs, functions, PAGE_FUNCTIONS);
 }
 
-static bool plan_changed(const Comparison *comparison)
-{
-    foreach_item (PlanPair, plan, comparison->evidence.plans)
-        if (plan->changed)
-            return true;
-    return false;
-}
-
 /* After a changed plan these rows only list its consequences, so the short answer omits them. */
 static ShownIn where_to_show(const Comparison *comparison, const CostRow *cost, guint position)
 {
-    bool is_short = cost->significant && position < SHORT_ROWS && !plan_changed(comparison) &&
+    bool is_short = cost->significant && position < SHORT_ROWS && !changed_plan(comparison) &&
                     worth_a_mention(comparison, cost->delta_us.value);
     return is_short ? IN_BOTH : IN_PAGE;
 }

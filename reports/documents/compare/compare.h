@@ -96,3 +96,7 @@ void evidence_add_plans(Document *document, const Comparison *comparison);
 void evidence_add_patch(Document *document, const Comparison *comparison);
 void evidence_add_setup(Document *document, const Comparison *comparison);
 void evidence_add_quality(Document *document, const Comparison *comparison);
+
+/* live.c */
+const char *live_sentence(Arena *arena, const Comparison *comparison);
+void live_add_summary(Document *document, const Comparison *comparison);

@@ -22,6 +22,14 @@ static void add_counts(Document *document, const Comparison *comparison)
     add_flame(document, comparison->counts);
 }
 
+static void add_live(Document *document, const Comparison *comparison)
+{
+    if (!comparison->live)
+        return;
+    breakdowns_add_functions(document, comparison->live);
+    add_flame(document, comparison->live);
+}
+
 static const struct {
     const char *anchor;
     const char *heading;
@@ -30,6 +38,7 @@ static const struct {
     {"functions", "Functions", {breakdowns_add_functions}},
     {"flame", "Flame graph", {add_flame}},
     {"counts", "Instructions and calls", {add_counts}},
+    {"live", "Under live load", {add_live}},
     {"breakdown", "Breakdown", {breakdowns_add_others, evidence_add_counters}},
     {"memory", "Memory", {memory_add_tables}},
     {"age", "Age and phases", {age_add_evidence}},
@@ -76,6 +85,7 @@ static void add_single(Document *document, const Findings *findings)
     add_answer(document, comparison);
     document_add_each(document, BLOCK_WARNING, IN_PAGE, findings->warnings);
     budget_add(document, comparison);
+    live_add_summary(document, comparison);
     add_sections(document, comparison, 2, "c1");
     document_printf(document, BLOCK_PARAGRAPH, IN_SHORT, "Compared on %s.", document->title);
 }
@@ -143,6 +153,7 @@ void comparisons_add_one(Document *document, const Comparison *comparison, Shown
     document_add_heading(document, IN_BOTH, 2, anchor, title_of(document->arena, comparison));
     add_answer(document, comparison);
     budget_add(document, comparison);
+    live_add_summary(document, comparison);
     add_sections(document, comparison, 3, anchor);
     for (guint i = first; i < document->blocks->len; i++)
         list_at(Block, document->blocks, i)->shown_in &= shown_in;

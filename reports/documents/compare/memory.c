@@ -88,11 +88,10 @@ static void add_rows(Table *table, const GArray *results, const char *kind, bool
             table, result->significant && is_detail && i < SHORT_ROWS ? IN_BOTH : IN_PAGE,
             is_code ? document_code(arena, name) : name);
         row->marks = kind;
-        row->fields[1] = arena_printf(
-            arena, "%s %s",
-            figure_levels(arena, change.base / unit.size, change.new / unit.size, delta),
-            unit.name);
-        row->fields[2] = figure_delta(arena, delta);
+        DifferenceText text =
+            figure_difference(arena, change.base / unit.size, change.new / unit.size, delta);
+        row->fields[1] = arena_printf(arena, "%s %s", text.levels, unit.name);
+        row->fields[2] = text.change;
         row->emphasis = emphasis_of_cost(result->significant, delta.value);
     }
 }

@@ -270,6 +270,7 @@ static void offer_details(Arena *arena, const Comparison *comparison, IntervalsA
     if (!changed_plan(comparison))
         offer(chosen, kernel_sentence(arena, comparison, where));
     offer(chosen, move_sentence(arena, comparison));
+    offer(chosen, live_sentence(arena, comparison));
     guint counters = 0;
     foreach_item (const QuantityResult, row, comparison->results[FAMILY_COUNTER])
         if (counter_worth_a_mention(comparison, row) && counters++ < MOST_COUNTERS)

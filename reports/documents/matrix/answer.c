@@ -133,12 +133,26 @@ static void add_if_any(GPtrArray *sentences, const char *sentence)
         g_ptr_array_add(sentences, (char *)sentence);
 }
 
-static void tell_of_largest(GPtrArray *sentences, Arena *arena, const Matrix *matrix,
-                            const GridFactor *subject)
+/* The build is the subject, since a setting such as fsync would dwarf any patch. */
+static const GridFactor *subject_of_lead(const Matrix *matrix)
 {
-    const Contrast *largest = largest_pair(matrix, subject);
-    /* A single pair follows in full, with a lead of its own. */
-    if (!largest || matrix->pairs->len == 1)
+    const GridFactor *sole = sole_compared_factor(matrix);
+    return sole ? sole : subject_factor(matrix);
+}
+
+/* NULL for a single pair, which follows in full with a lead of its own. */
+static const Contrast *pair_of_lead(const Matrix *matrix)
+{
+    const GridFactor *factor = subject_of_lead(matrix);
+    if (!factor && matrix->leader)
+        factor = matrix->leader->factor;
+    return factor && matrix->pairs->len > 1 ? largest_pair(matrix, factor) : NULL;
+}
+
+static void tell_of_largest(GPtrArray *sentences, Arena *arena, const Matrix *matrix)
+{
+    const Contrast *largest = pair_of_lead(matrix);
+    if (!largest)
         return;
     add_if_any(sentences, wording_clause(arena, "The largest change is ",
                                          pair_sentence(arena, matrix, largest)));
@@ -197,9 +211,7 @@ void answer_add_lead(Document *document, const Matrix *matrix)
         wording_append(text, " ",
                        matrix->rounds == 0 ? "No round was completed."
                                            : "One round cannot tell a change from noise.");
-    /* The build is the subject, since a setting such as fsync would dwarf any patch. */
-    const GridFactor *sole = sole_compared_factor(matrix);
-    const GridFactor *subject = sole ? sole : subject_factor(matrix);
+    const GridFactor *subject = subject_of_lead(matrix);
     if (subject)
         wording_append(text, " ", verdicts_sentence(arena, matrix, subject));
     else if (matrix->rounds >= 2)
@@ -207,11 +219,8 @@ void answer_add_lead(Document *document, const Matrix *matrix)
     end_paragraph(document, text);
 
     GPtrArray *sentences = arena_list(arena);
-    if (subject)
-        tell_of_largest(sentences, arena, matrix, subject);
-    else if (matrix->leader)
-        tell_of_largest(sentences, arena, matrix, matrix->leader->factor);
-    if (subject && !sole && matrix->rounds >= 2)
+    tell_of_largest(sentences, arena, matrix);
+    if (subject && !sole_compared_factor(matrix) && matrix->rounds >= 2)
         add_if_any(sentences, brief_leader_sentence(arena, matrix));
     add_if_any(sentences, interaction_sentence(arena, matrix));
     add_if_any(sentences, steps_sentence(arena, matrix));
@@ -259,11 +268,15 @@ static bool repeats_earlier(const GPtrArray *pairs, guint position)
 static void add_cause(Document *document, const Matrix *matrix, const Contrast *pair)
 {
     Arena *arena = document->arena;
-    g_autoptr(GString) text = g_string_new(pair_sentence(arena, matrix, pair));
-    wording_append(text, " ", sentences_lead(arena, pair->comparison, INTERVALS_IN_SENTENCES));
+    const char *story = sentences_lead(arena, pair->comparison, INTERVALS_IN_SENTENCES);
+    const char *cause = sentence_of_cause(arena, pair->comparison, INTERVALS_IN_SENTENCES);
+    bool is_told = pair == pair_of_lead(matrix) && g_strcmp0(story, cause) == 0;
+    g_autoptr(GString) text = g_string_new(is_told ? NULL : story);
     if (pair->factor && pair->factor == subject_factor(matrix))
         append_dependence(text, arena, matrix, pair);
-    end_paragraph(document, text);
+    if (text->len > 0 || !is_told)
+        document_printf(document, BLOCK_LEAD, IN_BOTH, "%s%s", pair_sentence(arena, matrix, pair),
+                        wording_clause(arena, " ", text->len > 0 ? text->str : NULL));
 }
 
 void answer_add_causes(Document *document, const Matrix *matrix)

@@ -199,6 +199,8 @@ static void put_comparison(CsvTable *table, const Findings *findings, guint inde
         put_results(
             table, family == FAMILY_COUNTED && comparison->counts ? comparison->counts : comparison,
             family);
+    if (comparison->live)
+        put_costs(table, comparison->live, "live_function", comparison->live->profile.functions);
     if (comparison->counts)
         put_counts(table, comparison->counts);
 }

@@ -108,6 +108,8 @@ static void add_subject(json_t *object, const Comparison *comparison)
     json_extend(object, {"base", json_text(comparison->labels.base)},
                 {"new", json_text(comparison->labels.new)},
                 {"workload", json_text(comparison->labels.workload)},
+                {"server", json_text(comparison->labels.server)},
+                {"part", json_text(comparison->labels.part)},
                 {"rounds", json_integer(comparison->method.rounds)},
                 {"per", json_text(comparison->labels.per)},
                 {"cell", json_dict(comparison->labels.cell)},
@@ -155,6 +157,16 @@ static void add_evidence(json_t *object, const Comparison *comparison)
                 {"setup", json_map_items(SetupRow, comparison->evidence.setup, setup_json)});
 }
 
+static json_t *live_json(const Comparison *live)
+{
+    if (!live)
+        return json_null();
+    json_t *object =
+        json_object_of({"cpu_us", json_with_change(json_object(), comparison_cpu(live))});
+    json_add_costs(object, live);
+    return object;
+}
+
 json_t *json_comparison(const Comparison *comparison)
 {
     json_t *object = json_object();
@@ -162,7 +174,7 @@ json_t *json_comparison(const Comparison *comparison)
     add_answer(object, comparison);
     json_add_life(object, comparison);
     json_add_costs(object, comparison);
-    json_extend(object, {"counts", json_counts(comparison)});
+    json_extend(object, {"counts", json_counts(comparison)}, {"live", live_json(comparison->live)});
     add_evidence(object, comparison);
     return object;
 }

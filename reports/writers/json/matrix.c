@@ -15,7 +15,8 @@ static json_t *cell_json(Arena *arena, const Matrix *matrix, const Panel *panel,
     dict_set_all(levels, panel->levels);
     return json_object_of(
         {"cell", json_dict(levels)}, {"workload", json_text(panel->workload)},
-        {"step", json_text(panel->step)}, {"rounds", json_integer(summary->rounds)},
+        {"step", json_text(panel->step)}, {"server", json_text(panel->server)},
+        {"part", json_text(panel->part)}, {"rounds", json_integer(summary->rounds)},
         {"metric", json_text(panel->metric->name)}, {"unit", json_text(panel->metric->unit)},
         {"value", json_figure(summary->level.value)}, {"ci", json_interval(summary->level)},
         {"failure", json_text(summary->failure)},
@@ -28,7 +29,9 @@ static json_t *contrast_json(const Contrast *contrast)
         {"workload", json_text(contrast->panel->workload)}, {"cell", json_dict(contrast->cell)},
         {"base_cell", json_dict(contrast->base_cell)}, {"new_cell", json_dict(contrast->new_cell)},
         {"base_step", json_text(contrast->base_panel->step)},
-        {"new_step", json_text(contrast->panel->step)}, {"rounds", json_integer(contrast->rounds)},
+        {"new_step", json_text(contrast->panel->step)},
+        {"server", json_text(contrast->panel->server)}, {"part", json_text(contrast->panel->part)},
+        {"rounds", json_integer(contrast->rounds)},
         {"verdict", json_string(verdict_names[contrast->verdict])},
         {"significant", json_boolean(contrast_is_shown(contrast))},
         {"metric", json_metric(&contrast->metric)});
