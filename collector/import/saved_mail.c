@@ -28,11 +28,18 @@ static void trim_line_ends(GString *text)
     g_string_truncate(text, kept);
 }
 
+static void end_lines_with_lf(const Stream *stream, GString *text)
+{
+    if (stream->newline == '\r')
+        g_strdelimit(text->str, "\r", '\n');
+}
+
 static const GPtrArray *parts_of(Arena *arena, Stream *stream)
 {
     GString *whole = stream_rest(stream, "a mail");
     if (!whole)
         return NULL;
+    end_lines_with_lf(stream, whole);
     trim_line_ends(whole);
     if (!mail_needs_unpacking(whole->str, whole->len)) {
         GPtrArray *only = arena_list(arena);
@@ -119,9 +126,11 @@ static void read_saved_mail(ImportInput *input)
  */
 bool import_is_saved_mail(const Stream *stream)
 {
-    Chars head = stream_head(stream);
-    return mail_needs_unpacking(head.text, head.length) ||
-           (stream_head_is_all(stream) && mail_is_quoted_printable(head.text, head.length));
+    Chars unread = stream_head(stream);
+    g_autoptr(GString) head = g_string_new_len(unread.text, (gssize)unread.length);
+    end_lines_with_lf(stream, head);
+    return mail_needs_unpacking(head->str, head->len) ||
+           (stream_head_is_all(stream) && mail_is_quoted_printable(head->str, head->len));
 }
 
 const ImportFormat import_saved_mail = {

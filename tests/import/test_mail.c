@@ -68,7 +68,8 @@ TEST(a_listing_is_the_same_however_it_was_encoded)
             append_quoted(mail, LISTING, g_rand_int_range(rand, 5, 74), rand);
         else
             append_base64(mail, LISTING, strlen(LISTING));
-        g_string_replace(mail, "\n", (const char *[]){"\n", "\r\n", "  \n"}[trial % 3], 0);
+        g_string_replace(mail, "\n", (const char *[]){"\n", "\r\n", "  \n", "\r"}[trial / 3 % 4],
+                         0);
         assert_string_equal(stacks_of(profile_at(read_text(mail->str), 0)), plain);
     }
 }
