@@ -224,6 +224,17 @@ static void set_up_track(Truth *truth)
     spec->limits.rounds = 6;
 }
 
+/* Every commit adds an instruction to one of three functions. */
+static void set_up_creep(Truth *truth)
+{
+    set_up_track(truth);
+    for (guint i = 0; i < MOST_CELLS; i++)
+        for (guint earlier = 1; earlier <= i; earlier++)
+            slow_down(truth, i, 4 + (int)earlier % 3, 0.001);
+    truth->spec->counting = COUNT_ONLY;
+    truth->spec->limits.rounds = 3;
+}
+
 static void write_reports(const Findings *findings, const char *stem)
 {
     static const Format formats[] = {FORMAT_JSON, FORMAT_TEXT, FORMAT_HTML};
@@ -278,10 +289,11 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*set_up)(Truth *);
-    } studies[] = {
-        {"compare", set_up_compare}, {"gate", set_up_gate},       {"calibrate", set_up_calibrate},
-        {"matrix", set_up_matrix},   {"record", set_up_record},   {"bisect", set_up_bisect},
-        {"track", set_up_track},     {"counted", set_up_counted}, {"review", set_up_review}};
+    } studies[] = {{"compare", set_up_compare},     {"gate", set_up_gate},
+                   {"calibrate", set_up_calibrate}, {"matrix", set_up_matrix},
+                   {"record", set_up_record},       {"bisect", set_up_bisect},
+                   {"track", set_up_track},         {"counted", set_up_counted},
+                   {"review", set_up_review},       {"creep", set_up_creep}};
     if (argc != 2 && argc != 3) {
         g_printerr("usage: %s DIRECTORY [SEED]\n", argv[0]);
         return 2;

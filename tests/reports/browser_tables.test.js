@@ -14,6 +14,7 @@ const REPORTS = {
   "a library's time": () => fixture("library", "tiny"),
   "a command": () => fixture("command", "tiny"),
   "several comparisons": () => fixture("several", "tiny"),
+  "a settled writer and its standby": () => released("standby"),
   gate: () => simulated("gate"),
   counted: () => simulated("counted"),
   calibrate: () => simulated("calibrate"),
@@ -22,15 +23,17 @@ const REPORTS = {
   bisect: () => simulated("bisect"),
   "a released bisect": () => released("bisect"),
   track: () => simulated("track"),
+  "a counted history": () => simulated("creep"),
   "a released history": () => released("track"),
   record: () => released("record"),
+  "a recording with waits": () => released("waits"),
   "a recording of several rounds": () => simulated("record"),
   "pgbench's output": () => reportOn("import/samples/pgbench_output/mail.txt"),
   diff,
   review: () => simulated("review"),
 };
 
-const IS_DIFFERENCE = /^[\d,.]+ → [\d,.]+ \| [−+]?[\d,.]+ ±/;
+const IS_DIFFERENCE = /^[\d,.]+ → [\d,.]+( bytes| [kM]B)? \| [−+]?[\d,.]+ ±/;
 
 /** Sums and counts that the JSON does not list. */
 const NOT_IN_JSON = /^[\d,]+ (other )?(functions?|others?)$|^no stack was caught/;
@@ -45,23 +48,24 @@ function readPage() {
     const figures = [...row.querySelectorAll(".figure")].map(text).join(" | ");
     return { name: text(name), figures, x: point && parseFloat(point.getAttribute("cx")) };
   };
-  const readTable = (table, section) => {
+  const readTable = (table, anchor) => {
     const [first, ...others] = [...table.rows[0].querySelectorAll(":scope > :not(.plot)")];
     const caption = text(table.parentNode.querySelector("figcaption"));
     return {
-      section,
+      section: anchor.split("-")[0],
+      isLive: anchor.endsWith("-live"),
       title: `${table.matches(".cells") ? "cells" : caption}/${text(first)}`,
       heading: others.map(text).join("|"),
       rows: [...table.querySelectorAll("tbody tr")].map(readRow),
     };
   };
   const page = { tables: [], banners: {} };
-  let section = "";
+  let anchor = "";
   for (const part of document.querySelectorAll(".title, .section, .banner, table:has(.figure)")) {
     const parts = [".verdict", ".facts span"].map((selector) => text(part.querySelector(selector)));
-    if (part.matches(".title, .section")) section = part.id.split("-")[0];
-    else if (part.matches(".banner")) page.banners[section] = parts.join(" ");
-    else page.tables.push(readTable(part, section));
+    if (part.matches(".title, .section")) anchor = part.id;
+    else if (part.matches(".banner")) page.banners[anchor.split("-")[0]] = parts.join(" ");
+    else page.tables.push(readTable(part, anchor));
   }
   return page;
 }
@@ -147,7 +151,7 @@ function assertTable(table, json, comparison) {
       new RegExp(pattern).test(table.title),
     ) ?? assert.fail(`nothing says what the table "${table.title}" must hold`);
   const listed = listedRows(table);
-  const expected = expect(listed, comparison ?? json);
+  const expected = expect(listed, table.isLive ? comparison.live : (comparison ?? json));
   assertRows(listed, expected);
   if (listed.rows.length === table.rows.length && table.title !== "/function")
     assert.equal(listed.rows.length, expected.length, `${table.title} lacks rows`);

@@ -8,6 +8,7 @@
  *
  * @typedef {object} ShownTable
  * @property {string} section the anchor of the title above it
+ * @property {boolean} isLive whether it is about a replica under live load
  * @property {string} title its caption, and then its first column's title, as "Waits/wait event"
  * @property {string} heading the titles of its other columns
  * @property {ShownRow[]} rows
@@ -70,6 +71,31 @@ const latencies = (key) => (table, comparison) =>
     plotted: row.change_pct,
   }));
 
+/** @type {Record<string, number>} */
+const BYTES = { bytes: 1, kB: 1024, MB: 1024 * 1024 };
+
+/** @type {Record<string, string>} */
+const MEMORY_LABELS = {
+  memory_growth: "growth of memory",
+  context_growth: "growth of memory contexts",
+};
+
+/**
+ * A page leaves out the smallest rows of each list.
+ * @type {(...keys: string[]) => Expectation}
+ */
+const memory = (...keys) => (table, comparison) =>
+  keys
+    .flatMap((key) => comparison.memory[key])
+    .flatMap((row) => {
+      const name = MEMORY_LABELS[row.name] ?? row.name;
+      const shown = table.rows.find((any) => any.name === name);
+      if (!shown) return [];
+      const unit = BYTES[/bytes|kB|MB/.exec(shown.figures)[0]];
+      const bytes = [row.base, row.new, row.new - row.base, halfWidth(row.ci)];
+      return [{ name, figures: bytes.map((value) => value && value / unit) }];
+    });
+
 /** The leading functions are drawn from several lists, so only their figures can be checked. */
 function budget(/** @type {ShownTable} */ table, /** @type {any} */ comparison) {
   const { tps, functions, kernel, budget: parts, budget_ci: intervals } = comparison;
@@ -110,6 +136,15 @@ export const OF_A_COMPARISON = {
         name: row.label,
         figures: [row.base, row.new, row.delta, halfWidth(row.ci)],
       })),
+  "^Growth of memory": memory("totals", "roles", "contexts"),
+  "^Peak memory": memory("peak_roles", "peak_contexts"),
+  "^New memory": memory("allocated_in"),
+  "^Phases": (table, { settling }) =>
+    settling.phases.map(({ name, base_weight_pct, new_weight_pct, tps }, i) => ({
+      name,
+      figures: [base_weight_pct, new_weight_pct, tps.base, tps.new, ...ratio(tps, table.rows[i])],
+      plotted: tps.change_pct,
+    })),
   "^Latency by percentile": latencies("percentiles"),
   "^Latency by script": latencies("scripts"),
   "^Latency by statement": latencies("statements"),
@@ -143,6 +178,9 @@ const changeRow = (name, change) => ({ name, figures: ratio(change), plotted: ch
 
 /** @param {any} point */
 const commitRow = (point) => changeRow(point.commit.slice(0, 7), point);
+
+/** @param {any} change */
+const instructions = (change) => [change.delta_instructions, halfWidth(change.ci_instructions)];
 
 /** @type {Expectation} */
 function bisectRows(table, { bisect }) {
@@ -190,11 +228,28 @@ export const OF_A_REPORT = {
 
   "/commit, against": bisectRows,
   "^/step$": (table, json) => json.change_points.map(commitRow),
+  "^/drift$": (table, { drifts }) =>
+    drifts.map(({ from, function: own, ...change }) => ({
+      name: from.slice(0, 7),
+      figures: own ? instructions(own) : ratio(change),
+    })),
+  "^Creep": (table, { creep }) =>
+    creep.map((row) => ({
+      name: row.name,
+      figures: [...instructions(row), row.commits || null],
+      plotted: row.delta_instructions,
+    })),
   "^/commit$": (table, json) => json.history.map(commitRow).reverse(),
 
   "^/function": (table, { profile }) => profile.functions.map((row) => shareRow(table, row)),
   "^By process": (table, { profile }) => profile.processes.map((row) => shareRow(table, row)),
   "^By subsystem": (table, { profile }) => profile.subsystems.map((row) => shareRow(table, row)),
+  "^Waits": (table, { recording }) =>
+    recording.waits.map(({ name, backends, ci, us }) => ({
+      name,
+      figures: [backends, halfWidth(ci), ...inUnitOf(table.heading, "us", [us])],
+      plotted: backends,
+    })),
   "^Counters": (table, { recording }) =>
     Object.entries(recording.counters).map(([name, { total, per_transaction }]) => ({
       name,

@@ -77,6 +77,7 @@ static json_t *memory_json(const Comparison *comparison)
                                                   {"significant", json_boolean(peak.significant)})},
                           {"growth_bytes", with_bytes(json_object(), &growth)},
                           {"leaks", json_boolean(comparison->leak != NULL)},
+                          {"totals", places_json(comparison, FAMILY_GROWTH)},
                           {"contexts", places_json(comparison, FAMILY_CONTEXT_GROWTH)},
                           {"peak_contexts", places_json(comparison, FAMILY_CONTEXT_PEAK)},
                           {"allocated_in", places_json(comparison, FAMILY_ALLOCATION)},
