@@ -138,6 +138,8 @@ const char *wording_cost_unit(Arena *arena, const Comparison *comparison, Displa
 const char *wording_marks(Arena *arena, const CostRow *row)
 {
     g_autoptr(GString) marks = g_string_new(NULL);
+    if (g_str_has_prefix(row->name, "[unnamed") && row->object && *row->object)
+        wording_append(marks, ", ", row->object);
     if (row->presence != PRESENT_IN_BOTH && !row->move)
         wording_append(marks, ", ", row->presence == PRESENT_IN_NEW ? "new" : "vanished");
     if (row->below_cutoff)

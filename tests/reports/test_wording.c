@@ -123,6 +123,37 @@ TEST(several_comparisons_open_with_the_worst)
     assert_contains(text, "The worst is on tpcb-like. Waiting on IO:WALSync rose");
 }
 
+TEST(without_a_verdict_several_comparisons_open_with_a_finding)
+{
+    g_autoptr(Arena) arena = arena_new();
+    Findings *findings = load(arena, "several", FIXTURE_TINY);
+    g_ptr_array_set_size(findings->comparisons, 2);
+    first_comparison(findings)->verdict = VERDICT_UNDECIDED;
+    assert_contains(render_unwrapped(arena, findings),
+                    "There is a finding on select-only. CPU time in LWLockAcquire");
+}
+
+TEST(a_large_part_of_the_client_is_mentioned)
+{
+    g_autoptr(Arena) arena = arena_new();
+    Findings *findings = load(arena, "function", FIXTURE_TINY);
+    Estimate *parts = first_comparison(findings)->budget.parts;
+    parts[BUDGET_CLIENT] = around(parts[BUDGET_FUNCTIONS].value / 10, 0.01);
+    assert_lacks(sentences(arena, findings), "client");
+    parts[BUDGET_CLIENT] = around(parts[BUDGET_FUNCTIONS].value / 2, 0.01);
+    assert_contains(sentences(arena, findings), "Time in the client rose too.");
+}
+
+TEST(code_without_a_symbol_is_marked_with_its_binary)
+{
+    g_autoptr(Arena) arena = arena_new();
+    Findings *findings = load(arena, "function", FIXTURE_TINY);
+    CostRow *row = first_comparison(findings)->profile.leading->pdata[0];
+    row->name = "[unnamed]";
+    row->object = "libssl";
+    assert_contains(render_unwrapped(arena, findings), "[unnamed] (libssl, patched)");
+}
+
 TEST(a_long_file_is_quoted_by_its_definitions)
 {
     g_autoptr(Arena) arena = arena_new();
@@ -271,6 +302,9 @@ int main(void)
         cmocka_unit_test(a_figure_has_its_interval_only_where_no_table_does),
         cmocka_unit_test(less_memory_is_no_part_of_a_slowdown),
         cmocka_unit_test(several_comparisons_open_with_the_worst),
+        cmocka_unit_test(without_a_verdict_several_comparisons_open_with_a_finding),
+        cmocka_unit_test(a_large_part_of_the_client_is_mentioned),
+        cmocka_unit_test(code_without_a_symbol_is_marked_with_its_binary),
         cmocka_unit_test(a_long_file_is_quoted_by_its_definitions),
         cmocka_unit_test(a_larger_part_of_the_budget_comes_before_a_function),
         cmocka_unit_test(a_function_that_went_against_the_verdict_does_not_lead),

@@ -90,11 +90,23 @@ static void add_single(Document *document, const Findings *findings)
     document_printf(document, BLOCK_PARAGRAPH, IN_SHORT, "Compared on %s.", document->title);
 }
 
-/* A leak, then a slowdown, then a speed-up, and of those the largest. */
+typedef enum { NEWS_NONE, NEWS_FUNCTION, NEWS_SPEED_UP, NEWS_SLOWDOWN, NEWS_LEAK } News;
+
+static News news_of(const Comparison *comparison)
+{
+    if (comparison->leak)
+        return NEWS_LEAK;
+    if (comparison->verdict == VERDICT_SLOWER)
+        return NEWS_SLOWDOWN;
+    if (comparison->verdict == VERDICT_FASTER)
+        return NEWS_SPEED_UP;
+    return leading_function(comparison) ? NEWS_FUNCTION : NEWS_NONE;
+}
+
+/* By the kind of news, and then by the size of the change. */
 static bool matters_more(const Comparison *a, const Comparison *b)
 {
-    static const int ranks[] = {[VERDICT_FASTER] = 1, [VERDICT_SLOWER] = 2};
-    int by_kind = (a->leak ? 3 : ranks[a->verdict]) - (!b ? 0 : b->leak ? 3 : ranks[b->verdict]);
+    int by_kind = (int)news_of(a) - (int)(b ? news_of(b) : NEWS_NONE);
     if (!b || by_kind != 0)
         return by_kind > 0;
     return fabs(log1p(a->metric.change.pct.value / 100)) >
@@ -115,9 +127,12 @@ static void add_lead_of_several(Document *document, const GPtrArray *comparisons
     document_printf(document, BLOCK_LEAD, IN_BOTH, "%s: %s.", document->title,
                     verdict_counts(arena, counts));
     const char *cause = chief ? sentence_of_cause(arena, chief, INTERVALS_IN_TABLES) : NULL;
+    static const char *const openings[] = {[NEWS_FUNCTION] = "There is a finding",
+                                           [NEWS_SPEED_UP] = "The best is",
+                                           [NEWS_SLOWDOWN] = "The worst is",
+                                           [NEWS_LEAK] = "The worst is"};
     if (cause)
-        document_printf(document, BLOCK_LEAD, IN_BOTH, "The %s is on %s. %s",
-                        chief->leak || chief->verdict == VERDICT_SLOWER ? "worst" : "best",
+        document_printf(document, BLOCK_LEAD, IN_BOTH, "%s on %s. %s", openings[news_of(chief)],
                         sides_vary ? title_of(arena, chief) : wording_workload(arena, chief),
                         cause);
 }

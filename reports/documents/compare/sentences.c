@@ -262,6 +262,18 @@ static void offer_function(Arena *arena, const Comparison *comparison, const Cos
         g_ptr_array_insert(chosen, (int)position + 1, (char *)calls);
 }
 
+/* No function's row shows this cost, unless the clients were profiled. */
+static const char *client_sentence(Arena *arena, const Comparison *comparison)
+{
+    const Estimate *parts = comparison->budget.parts;
+    if (largest_part(comparison) != BUDGET_FUNCTIONS || first_finding_of_client(comparison) ||
+        !estimate_excludes_zero(parts[BUDGET_CLIENT]) ||
+        parts[BUDGET_CLIENT].value / parts[BUDGET_FUNCTIONS].value < LEAST_OF_THE_CAUSE)
+        return NULL;
+    return arena_printf(arena, "Time in the client %s too.",
+                        wording_rose_or_fell(-parts[BUDGET_CLIENT].value));
+}
+
 static void offer_details(Arena *arena, const Comparison *comparison, IntervalsAre where,
                           GPtrArray *chosen)
 {
@@ -271,6 +283,7 @@ static void offer_details(Arena *arena, const Comparison *comparison, IntervalsA
         offer(chosen, kernel_sentence(arena, comparison, where));
     offer(chosen, move_sentence(arena, comparison));
     offer(chosen, live_sentence(arena, comparison));
+    offer(chosen, client_sentence(arena, comparison));
     guint counters = 0;
     foreach_item (const QuantityResult, row, comparison->results[FAMILY_COUNTER])
         if (counter_worth_a_mention(comparison, row) && counters++ < MOST_COUNTERS)
