@@ -14,8 +14,8 @@
 #include <math.h>
 
 #define WARM_UP_SECONDS 0.05
-#define USUAL_SLICE_MS 3
-#define PATIENCE 10 /* times as long as the first side took, for the same transactions */
+#define USUAL_SLICE_MS 1 /* replay is so quick that longer turns would be too few */
+#define PATIENCE 10      /* times as long as the first side took, for the same transactions */
 #define TICKS 10
 #define QUIET_MS 2
 #define LONGEST_NAP_MS 1100 /* of an idle apply worker */
