@@ -20,7 +20,8 @@ launch() {
     cat said >>err &
     listener=$!
     set -m
-    LAUNCHED_IN=$scratch "$TPSDIFF" "$@" >out 2>said &
+    # Under nohup it would rightly ignore the SIGHUP that a test sends.
+    LAUNCHED_IN=$scratch env --default-signal=HUP "$TPSDIFF" "$@" >out 2>said &
     running=$!
     set +m
 }
