@@ -73,21 +73,54 @@ static void add_files(Document *document, const GPtrArray *files)
     add_names(document, IN_BOTH, "as too large to keep or read from a pipe", unknown);
 }
 
-/* Up to the next space that is in no quotes and comes before no option's value. */
-static const char *end_of_argument(const char *at)
+/* Up to the next space that is in no quotes. */
+static const char *end_of_word(const char *at)
 {
-    bool is_option = *at == '-';
-    for (bool quoted = false; *at; at++) {
+    for (bool quoted = false; *at && (quoted || *at != ' '); at++) {
         if (*at == '\'')
             quoted = !quoted;
         else if (!quoted && *at == '\\' && at[1])
             at++;
-        else if (!quoted && *at == ' ' && (!is_option || at[1] == '-'))
-            break;
-        else if (!quoted && *at == ' ')
-            is_option = false;
     }
     return at;
+}
+
+/* An option stays together with its value. */
+static const char *end_of_argument(const char *at)
+{
+    const char *end = end_of_word(at);
+    return *at == '-' && *end && end[1] != '-' ? end_of_word(end + 1) : end;
+}
+
+/* The length of an option at `at` that only says where the sender wanted the output, or 0. */
+static size_t output_option_length(const char *at)
+{
+    static const char *const with_value[] = {"-o", "--output", "--html", "--format"};
+    size_t name = strcspn(at, " =");
+    g_autofree char *option = g_strndup(at, name);
+    if (g_str_equal(option, "--force"))
+        return name;
+    for (size_t i = 0; i < G_N_ELEMENTS(with_value); i++)
+        if (at[name] && g_str_equal(option, with_value[i]))
+            return (size_t)(end_of_word(at + name + 1) - at);
+    return 0;
+}
+
+/* Whoever repeats the command should get the text, and lose no file of their own. */
+static const char *without_output_options(Arena *arena, const char *command)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    const char *at = command;
+    while (*at && !g_str_has_prefix(at, "-- ")) {
+        size_t skipped = output_option_length(at);
+        const char *end = skipped > 0 ? at + skipped : end_of_word(at);
+        if (skipped == 0)
+            wording_printf(text, " ", "%.*s", (int)(end - at), at);
+        at = *end ? end + 1 : end;
+    }
+    if (*at)
+        wording_printf(text, " ", "%s", at);
+    return arena_string(arena, text->str);
 }
 
 /* In lines that a shell joins again. */
@@ -115,10 +148,12 @@ void description_add(Document *document, const Findings *findings)
         return;
     ShownIn shown_in = description ? IN_BOTH : IN_PAGE;
     document_add_heading(document, shown_in, 2, "repeat", "To repeat it");
-    if (findings->command_line)
+    if (findings->command_line) {
+        const char *command = without_output_options(document->arena, findings->command_line);
         document_add_preformatted(document, shown_in, NULL,
-                                  folded_command(document->arena, findings->command_line))
+                                  folded_command(document->arena, command))
             ->is_verbatim = true;
+    }
     if (description) {
         add_rows(document, description->rows);
         add_files(document, description->files);

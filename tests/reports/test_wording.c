@@ -193,6 +193,20 @@ TEST(a_long_file_is_quoted_by_its_definitions)
     assert_contains(text, "\nshort.sql:\nSELECT 1 -- one\n");
 }
 
+TEST(the_command_to_repeat_leaves_out_where_the_output_went)
+{
+    g_autoptr(Arena) arena = arena_new();
+    Findings *findings = load(arena, "function", FIXTURE_TINY);
+    findings->description = &(Description){arena_list(arena), arena_list(arena)};
+    findings->command_line = "tpsdiff compare --force HEAD -o 'my run' --html=r.html "
+                             "--command 'sort -o x' --format json";
+    assert_contains(render(arena, findings, FORMAT_TEXT),
+                    "\ntpsdiff compare HEAD --command 'sort -o x'\n");
+
+    findings->command_line = "tpsdiff record --output r -- psql -o log";
+    assert_contains(render(arena, findings, FORMAT_TEXT), "\ntpsdiff record -- psql -o log\n");
+}
+
 TEST(a_larger_part_of_the_budget_comes_before_a_function)
 {
     g_autoptr(Arena) arena = arena_new();
@@ -306,6 +320,7 @@ int main(void)
         cmocka_unit_test(a_large_part_of_the_client_is_mentioned),
         cmocka_unit_test(code_without_a_symbol_is_marked_with_its_binary),
         cmocka_unit_test(a_long_file_is_quoted_by_its_definitions),
+        cmocka_unit_test(the_command_to_repeat_leaves_out_where_the_output_went),
         cmocka_unit_test(a_larger_part_of_the_budget_comes_before_a_function),
         cmocka_unit_test(a_function_that_went_against_the_verdict_does_not_lead),
         cmocka_unit_test(a_holder_comes_before_a_much_smaller_function),
