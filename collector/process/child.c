@@ -191,6 +191,8 @@ bool child_run(Guardian *guardian, const Launch *launch, GError **error)
     if (child && child_wait(child, error))
         return true;
     g_autofree char *detail = descriptor_last_lines(errors, DETAIL_LINES);
+    if (strstr(detail, "No space left on device"))
+        with_cause(error, "the disk is full");
     return *detail && with_detail(error, "%s", detail);
 }
 

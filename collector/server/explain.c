@@ -1,5 +1,6 @@
 /* Adds to an error what the server can tell of it. */
 #include "collector/server/backtrace.h"
+#include "collector/server/data/data.h"
 #include "collector/server/data/space.h"
 #include "collector/server/server.h"
 #include "collector/server/server_log.h"
@@ -24,16 +25,6 @@ static char *relevant_lines(const Server *server, bool ended, bool hung)
     return g_strstrip(g_strjoin("\n", lines, end ? end->message : NULL, NULL));
 }
 
-/* The first line is all that some reports of a failure have room for. */
-static void name_cause(GError *error, const char *cause)
-{
-    if (strstr(error->message, cause))
-        return;
-    char *message = g_strdup_printf("%s, because %s", error->message, cause);
-    g_free(error->message);
-    error->message = message;
-}
-
 /*
  * The server does not always say that the disk is full, and its log is on the same disk. When it
  * does, it may have made room again by removing the file that it could not write.
@@ -48,9 +39,10 @@ static bool blame_full_disk(const Server *server, const char *said, GError **err
         return false;
     g_autofree char *resolved =
         is_wal && g_file_test(wal, G_FILE_TEST_IS_SYMLINK) ? g_file_read_link(wal, NULL) : NULL;
-    name_cause(*error, resolved ? "the WAL's disk is full" : "the data's disk is full");
-    with_hint(error, "No space is left under %s. Free some, or use another disk with %s.",
-              resolved ? resolved : server->data_path, resolved ? "--wal-dir" : "--data-dir");
+    if (resolved)
+        data_blame_wal_disk(resolved, error);
+    else
+        data_blame_disk(server->data_path, error);
     return true;
 }
 
@@ -60,12 +52,12 @@ static void blame_lost_process(const char *said, GError **error)
     if (!strstr((*error)->message, "dropped"))
         return;
     if (strstr(said, "terminated by signal 9") || strstr(said, "by a signal: Killed")) {
-        name_cause(*error, "one of its processes was killed");
+        with_cause(error, "one of its processes was killed");
         with_hint(error, "The kernel does that when memory runs out: see dmesg.");
     } else if (strstr(said, "terminated by signal") || strstr(said, "PANIC:  ")) {
-        name_cause(*error, "it crashed");
+        with_cause(error, "it crashed");
     } else if (text_matches(said, "terminating connection due to .*timeout")) {
-        name_cause(*error, "of a timeout that is set on it");
+        with_cause(error, "of a timeout that is set on it");
         with_hint(error, "Raise that timeout, or leave it out.");
     }
 }

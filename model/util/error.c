@@ -2,6 +2,8 @@
 
 #include <errno.h>
 
+#define BECAUSE ", because "
+
 typedef struct {
     char *detail;
     char *hint;
@@ -125,6 +127,15 @@ bool with_hint(GError **error, const char *format, ...)
     if (parts)
         replace_part(&parts->hint, format, arguments);
     va_end(arguments);
+    return false;
+}
+
+bool with_cause(GError **error, const char *cause)
+{
+    if (!error || !*error || strstr((*error)->message, BECAUSE))
+        return false;
+    g_autofree char *bare = (*error)->message;
+    (*error)->message = g_strconcat(bare, BECAUSE, cause, NULL);
     return false;
 }
 

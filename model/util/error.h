@@ -23,6 +23,12 @@ bool fail_interrupted(GError **error);
 bool with_detail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 bool with_hint(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/*
+ * Ends the message with ", because CAUSE", unless it has a cause already, and returns false. The
+ * message is all that some reports of a failure have room for.
+ */
+bool with_cause(GError **error, const char *cause);
+
 bool error_is(const GError *error, ErrorCode code);
 
 /* Each belongs to the error, and is NULL if it has no such part. */

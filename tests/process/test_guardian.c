@@ -49,6 +49,15 @@ TEST(a_failure_carries_what_the_child_said)
     assert_string_equal(error_detail(error), "no");
 }
 
+TEST(a_full_disk_is_named_in_the_message)
+{
+    g_autoptr(Guardian) guardian = guardian_start(NULL);
+    g_autoptr(GError) error = NULL;
+    Launch copy = {.argv = ARGV("cp", "/etc/passwd", "/dev/full")};
+    assert_false(child_run(guardian, &copy, &error));
+    assert_string_equal(error->message, "cp exited with status 1, because the disk is full");
+}
+
 TEST(a_missing_tool_says_what_to_do)
 {
     g_autoptr(Guardian) guardian = guardian_start(NULL);
@@ -129,6 +138,7 @@ int main(void)
         cmocka_unit_test(a_child_gets_its_words_and_none_of_our_settings),
         cmocka_unit_test(a_child_may_dump_core_whoever_it_becomes),
         cmocka_unit_test(a_failure_carries_what_the_child_said),
+        cmocka_unit_test(a_full_disk_is_named_in_the_message),
         cmocka_unit_test(a_missing_tool_says_what_to_do),
         cmocka_unit_test(nothing_outlives_a_kill),
         cmocka_unit_test(removing_a_directory_follows_no_link),

@@ -12,6 +12,8 @@
 #define GROWTH_DIVISOR 10
 #define WAL_BYTES (128 * MEGABYTE)
 
+#define FULL_DISK_HINT "No space is left under %s. Free some, or use another disk with %s."
+
 struct DataDirectory {
     Guardian *guardian;
     char *holder;     /* the guardian's directory that holds `path` */
@@ -109,6 +111,18 @@ static char *make_holder(const Cache *cache, const Cell *cell, GError **error)
     return parent ? guardian_make_directory(cache->guardian, parent, error) : NULL;
 }
 
+bool data_blame_disk(const char *directory, GError **error)
+{
+    with_cause(error, "the data's disk is full");
+    return with_hint(error, FULL_DISK_HINT, directory, "--data-dir");
+}
+
+bool data_blame_wal_disk(const char *directory, GError **error)
+{
+    with_cause(error, "the WAL's disk is full");
+    return with_hint(error, FULL_DISK_HINT, directory, "--wal-dir");
+}
+
 static bool move_wal(const DataDirectory *data, GError **error)
 {
     g_autofree char *from = g_build_filename(data->path, "pg_wal", NULL);
@@ -148,7 +162,13 @@ DataDirectory *data_copy_path(const Cache *cache, const char *original, const Ce
     Launch copy = {.argv = ARGV("cp", "-aL", "--reflink=auto", original, data->path), .cpus = cpus};
     bool copied = child_run(cache->guardian, &copy, error) &&
                   (!cell->wal_dir || move_wal(data, error)) && data_sync(data, cell, error);
-    return copied ? g_steal_pointer(&data) : NULL;
+    if (copied)
+        return g_steal_pointer(&data);
+    if (space_has_run_out(data->holder))
+        data_blame_disk(cell->data_dir ? cell->data_dir : cache->root, error);
+    else if (cell->wal_dir && space_has_run_out(cell->wal_dir))
+        data_blame_wal_disk(cell->wal_dir, error);
+    return NULL;
 }
 
 void data_free(DataDirectory *data)

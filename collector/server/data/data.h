@@ -42,6 +42,10 @@ DataDirectory *data_copy(const Cache *cache, const Template *template, const Cel
 DataDirectory *data_copy_path(const Cache *cache, const char *original, const Cell *cell,
                               const cpu_set_t *cpus, GError **error);
 
+/* Each adds to the error that the disk under `directory` is full, and returns false. */
+bool data_blame_disk(const char *directory, GError **error);
+bool data_blame_wal_disk(const char *directory, GError **error);
+
 /* Again leaves no writeback pending, after more has been written to the copy. */
 bool data_sync(const DataDirectory *data, const Cell *cell, GError **error);
 
