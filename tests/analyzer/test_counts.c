@@ -88,6 +88,7 @@ TEST(unasked_counting_follows_only_a_finding_and_a_run_that_is_long_beside_it)
     assert_true(explains(slower, "5"));
     assert_false(explains(unchanged, "5"));
     assert_false(explains(slower, "0.5"));
+    assert_false(explains(slower, "1.7")); /* enough for the starts, but not for the load too */
 }
 
 int main(void)

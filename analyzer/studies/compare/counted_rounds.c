@@ -14,7 +14,8 @@ enum { ROUNDS_TO_EXPLAIN = 2, MOST_ROUNDS = 6 };
 /* For each cell of a counted round. */
 #define USUAL_START_SECONDS 1.8
 #define USUAL_CLIENT_SECONDS 0.2 /* each backend translates the code for itself */
-#define SLOWDOWN 40              /* of the CPU time of one transaction, which is the least */
+#define SLOWDOWN 40              /* of a transaction's CPU time */
+#define USUAL_TRANSACTIONS 1100  /* in the warm-up and the count, unless their time runs out */
 /* For all cells, where the warm-up and the count end by their time limits. */
 #define USUAL_SLOW_LOAD_SECONDS 13
 /* Counting that nobody asked for may add this share to the time. */
@@ -50,6 +51,13 @@ static bool is_imprecise(const GPtrArray *pairs)
     return false;
 }
 
+/* However long a transaction is, one is counted. */
+static double load_seconds(double cpu_seconds_each)
+{
+    double one = SLOWDOWN * cpu_seconds_each;
+    return fmax(one, fmin(USUAL_TRANSACTIONS * one, USUAL_SLOW_LOAD_SECONDS));
+}
+
 static bool is_worth_explaining(const GPtrArray *pairs, const RoundRequest *timed)
 {
     foreach_ptr (const PairRounds, pair, pairs) {
@@ -57,8 +65,9 @@ static bool is_worth_explaining(const GPtrArray *pairs, const RoundRequest *time
         double cpu_seconds =
             (pairing_mean(pairing, BASE, QUANTITY_CPU) + pairing_mean(pairing, NEW, QUANTITY_CPU)) /
             1e6;
-        double seconds = ROUNDS_TO_EXPLAIN * (round_seconds(timed->cells) + SLOWDOWN * cpu_seconds);
-        if (!(seconds <= SHARE_TO_EXPLAIN * timed->seconds_spent))
+        double seconds =
+            ROUNDS_TO_EXPLAIN * (round_seconds(timed->cells) + load_seconds(cpu_seconds));
+        if (isnan(cpu_seconds) || seconds > SHARE_TO_EXPLAIN * timed->seconds_spent)
             continue;
         g_autoptr(Findings) findings = findings_new();
         g_autoptr(Remarks) remarks = remarks_new();
