@@ -67,6 +67,9 @@ test_sysbench_and_psql_get_verdicts_of_their_own() {
     holds "[\$all.comparisons[] | [.cell.script, .verdict]] == [[\"select 1\", \"slower\"], [\"select 2\", \"same\"]]"
     expect 0 diff old --vs new
     says "+50.0% latency"
+    expect 0 report old
+    says "time, ms"
+    ! grep -w tps out || fail "a statement's time is shown as a rate"
 }
 
 test_runs_under_different_labels_are_no_repeats() {

@@ -24,6 +24,8 @@ test_a_step_is_found_and_a_broken_commit_skipped() {
     [ "$(echo history*)" = "history.html history.tpsdiff" ] || fail "there are more files"
     expect 0 report history.tpsdiff
     says "1 slowdown"
+    tr -s ' \n' ' ' <out | grep -q 'fresh rounds, at .* tps. The plan changed.* The settings enable_' ||
+        fail "the step has no levels, plan or settings"
     expect 0 report history.tpsdiff --format csv
     grep -q "^change_point,$(hash_of c)," out || fail "the CSV has no step"
 }

@@ -96,11 +96,14 @@ const memory = (...keys) => (table, comparison) =>
       return [{ name, figures: bytes.map((value) => value && value / unit) }];
     });
 
+/** @type {Record<string, string>} for the rows that are not named by their key */
+const BUDGET_KEYS = { "queueing for a CPU": "queueing", "idle between turns": "slice_ends" };
+
 /** The leading functions are drawn from several lists, so only their figures can be checked. */
 function budget(/** @type {ShownTable} */ table, /** @type {any} */ comparison) {
   const { tps, functions, kernel, budget: parts, budget_ci: intervals } = comparison;
   return table.rows.map(({ name }) => {
-    const part = name.replace(" ", "_");
+    const part = BUDGET_KEYS[name] ?? name;
     if (name.startsWith("base,")) return { name, figures: [] };
     if (name.startsWith("new,")) return { name, figures: [tps.change_pct] };
     if (part in (parts ?? {})) return { name, figures: [parts[part], halfWidth(intervals[part])] };

@@ -258,6 +258,7 @@ TEST(a_culprit_with_a_twin_is_drawn_and_stands_out)
     assert_contains(page, "<div class=\"title\" id=\"ends\"><h2>The whole range");
     assert_contains(page, "<title>culprit Two: installs the same files as bad</title>");
     assert_contains(page, "<tr class=\"strong\"><th scope=\"row\"><a href=\"#c1\">");
+    assert_contains(page, "installs the same files as bad, so -");
 }
 
 TEST(long_labels_get_room_on_an_axis)

@@ -276,6 +276,28 @@ TEST(trivia_do_not_follow_the_cause)
     assert_contains(render_unwrapped(arena, findings), "subsystem");
 }
 
+TEST(a_counter_does_not_lead_where_nothing_changed)
+{
+    g_autoptr(Arena) arena = arena_new();
+    Findings *findings = load(arena, "unsampled", FIXTURE_TINY);
+    QuantityResult hits = {
+        quantity_row("buffer_hits"), {20, 40, estimate_unknown()}, around(20, 0.01), true};
+    g_array_prepend_val(first_comparison(findings)->results[FAMILY_COUNTER], hits);
+    assert_opens_with(sentences(arena, findings), "Among ");
+    assert_contains(sentences(arena, findings), "Buffer hits");
+}
+
+TEST(a_setting_that_changed_unasked_follows_the_cause)
+{
+    g_autoptr(Arena) arena = arena_new();
+    SetupRow setting = {"setting jit", "default", "off", .differs = true, .unasked = true};
+    Findings *findings = load(arena, "function", FIXTURE_TINY);
+    g_array_append_val(first_comparison(findings)->evidence.setup, setting);
+    assert_opens_with(sentences(arena, findings), "CPU time in LWLockAcquire");
+    assert_contains(sentences(arena, findings),
+                    "The setting jit changed too, from default to off.");
+}
+
 TEST(a_change_is_not_said_to_lie_in_a_small_part_of_it)
 {
     g_autoptr(Arena) arena = arena_new();
@@ -327,6 +349,8 @@ int main(void)
         cmocka_unit_test(an_unsampled_patch_is_never_crowded_out),
         cmocka_unit_test(callers_are_listed_only_where_they_add_something),
         cmocka_unit_test(trivia_do_not_follow_the_cause),
+        cmocka_unit_test(a_counter_does_not_lead_where_nothing_changed),
+        cmocka_unit_test(a_setting_that_changed_unasked_follows_the_cause),
         cmocka_unit_test(a_change_is_not_said_to_lie_in_a_small_part_of_it),
         cmocka_unit_test(a_speck_of_background_time_is_not_in_the_text),
         cmocka_unit_test(a_changed_plan_leaves_its_consequences_to_the_page),

@@ -153,7 +153,11 @@ static void add_visited(Document *document, const Bisection *bisection, const GA
         row->anchor = anchor_of_commit(arena, bisection, visit);
         row->emphasis = emphasis_of_commit(bisection, visit);
         if (visit->rounds == 0) {
+            Estimate taken = change_at(bisection, visit);
             row->detail = why_unmeasured(arena, visit);
+            if (isfinite(taken.half_width))
+                row->detail = arena_printf(arena, "%s, so %s", row->detail,
+                                           signal_figure(arena, bisection, taken));
             continue;
         }
         row->fields[1] = arena_printf(arena, "%d", visit->rounds);
@@ -210,9 +214,11 @@ static const char *why_it_changes(Arena *arena, const Bisection *bisection)
 {
     if (bisection->status != BISECT_FOUND || bisection->causes->len != 1)
         return "";
-    const char *cause = sentence_of_cause(
-        arena, g_array_index(bisection->causes, BisectCause, 0).comparison, INTERVALS_IN_TABLES);
-    return cause ? arena_printf(arena, "%s ", cause) : "";
+    const Comparison *comparison = g_array_index(bisection->causes, BisectCause, 0).comparison;
+    g_autoptr(GString) text = g_string_new(NULL);
+    wording_append(text, " ", sentence_of_cause(arena, comparison, INTERVALS_IN_TABLES));
+    wording_append(text, " ", unasked_settings_sentence(arena, comparison));
+    return text->len > 0 ? arena_printf(arena, "%s ", text->str) : "";
 }
 
 Document *bisection_document(const Findings *findings)

@@ -6,8 +6,12 @@
 
 static void add_budget_part(const CostTable *costs, BudgetPart part)
 {
-    static const char *const labels[] = {"functions",   "waits",      "client",     "queueing",
-                                         "parallelism", "slice ends", "unexplained"};
+    static const char *const labels[] = {
+        [BUDGET_FUNCTIONS] = "functions",     [BUDGET_WAITS] = "waits",
+        [BUDGET_CLIENT] = "client",           [BUDGET_QUEUEING] = "queueing for a CPU",
+        [BUDGET_PARALLELISM] = "parallelism", [BUDGET_SLICE_ENDS] = "idle between turns",
+        [BUDGET_UNEXPLAINED] = "unexplained",
+    };
     Arena *arena = costs->table->arena;
     Estimate points = costs->comparison->budget.parts[part];
     bool absent = points.value == 0 && !(points.half_width > 0) && part != BUDGET_UNEXPLAINED;

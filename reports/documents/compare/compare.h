@@ -24,6 +24,10 @@ const char *sentences_explain(Arena *arena, const Comparison *comparison); /* ab
 /* The cause alone, for the lead of a study; NULL if no finding names one. */
 const char *sentence_of_cause(Arena *arena, const Comparison *comparison, IntervalsAre where);
 
+/* The plans that changed, and the settings that differ though nobody asked for that; or NULL. */
+const char *plan_sentence(Arena *arena, const Comparison *comparison);
+const char *unasked_settings_sentence(Arena *arena, const Comparison *comparison);
+
 /* verdict.c */
 VerdictBanner verdict_banner(Arena *arena, const Comparison *comparison);
 void verdict_add_summary(Document *document, const GPtrArray *comparisons); /* a row for each */

@@ -37,7 +37,7 @@ static const char *first_difference(Arena *arena, const PlanPair *plan)
     return g_str_equal(from, to) ? "" : arena_printf(arena, " from %s to %s", from, to);
 }
 
-static const char *plan_sentence(Arena *arena, const Comparison *comparison)
+const char *plan_sentence(Arena *arena, const Comparison *comparison)
 {
     const PlanPair *first = changed_plan(comparison);
     if (!first)
@@ -53,6 +53,27 @@ static const char *plan_sentence(Arena *arena, const Comparison *comparison)
                         others > 0 ? arena_printf(arena, "; %s changed too",
                                                   figure_count(arena, others, "other plan"))
                                    : "");
+}
+
+/* A commit or a patch can change a default, and then no function is to blame. */
+const char *unasked_settings_sentence(Arena *arena, const Comparison *comparison)
+{
+    GPtrArray *names = arena_list(arena);
+    const SetupRow *last = NULL;
+    foreach_item (const SetupRow, row, comparison->evidence.setup) {
+        if (!row->unasked || !g_str_has_prefix(row->name, PREFIX_SETTING))
+            continue;
+        g_ptr_array_add(names, (char *)row->name + strlen(PREFIX_SETTING));
+        last = row;
+    }
+    if (!last)
+        return NULL;
+    if (names->len > 1)
+        return arena_printf(arena, "The settings %s changed too.", wording_names(arena, names));
+    return arena_printf(arena, "The setting %s changed too, from %s to %s.",
+                        wording_names(arena, names),
+                        wording_statement(arena, last->base, LONGEST_QUOTE),
+                        wording_statement(arena, last->new, LONGEST_QUOTE));
 }
 
 static bool diffuse_change_dominates(const Comparison *comparison)
@@ -274,9 +295,27 @@ static const char *client_sentence(Arena *arena, const Comparison *comparison)
                         wording_rose_or_fell(-parts[BUDGET_CLIENT].value));
 }
 
+static void offer_counters(Arena *arena, const Comparison *comparison, IntervalsAre where,
+                           GPtrArray *chosen)
+{
+    guint counters = 0;
+    foreach_item (const QuantityResult, row, comparison->results[FAMILY_COUNTER]) {
+        if (!counter_worth_a_mention(comparison, row) || counters++ >= MOST_COUNTERS)
+            continue;
+        /* The first sentence is read as the cause, and here nothing has one. */
+        if (chosen->len == 0 && !has_changed(comparison))
+            offer(chosen, no_function_sentence(arena, comparison));
+        bool is_in_a_table = foreach_index(row) < COUNTERS_IN_A_TABLE;
+        offer(chosen, counter_sentence(arena, comparison, row,
+                                       is_in_a_table ? where : INTERVALS_IN_SENTENCES));
+    }
+}
+
 static void offer_details(Arena *arena, const Comparison *comparison, IntervalsAre where,
                           GPtrArray *chosen)
 {
+    if (has_changed(comparison))
+        offer(chosen, unasked_settings_sentence(arena, comparison));
     offer(chosen, relevant_peak_sentence(arena, comparison));
     offer(chosen, tail_sentence(arena, comparison));
     if (!changed_plan(comparison))
@@ -284,13 +323,7 @@ static void offer_details(Arena *arena, const Comparison *comparison, IntervalsA
     offer(chosen, move_sentence(arena, comparison));
     offer(chosen, live_sentence(arena, comparison));
     offer(chosen, client_sentence(arena, comparison));
-    guint counters = 0;
-    foreach_item (const QuantityResult, row, comparison->results[FAMILY_COUNTER])
-        if (counter_worth_a_mention(comparison, row) && counters++ < MOST_COUNTERS)
-            offer(chosen, counter_sentence(arena, comparison, row,
-                                           foreach_index(row) < COUNTERS_IN_A_TABLE
-                                               ? where
-                                               : INTERVALS_IN_SENTENCES));
+    offer_counters(arena, comparison, where, chosen);
     const CostRow *function = leading_function(comparison);
     if (is_major(comparison, function) && (!changed_plan(comparison) || function->patched))
         offer_function(arena, comparison, function, where, chosen);

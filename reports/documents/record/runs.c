@@ -49,8 +49,12 @@ static TableRow *add_run(Table *table, guint position, const ImportedRun *run)
     TableRow *row = table_add_row(table, position < SHORT_RUNS ? IN_BOTH : IN_PAGE, name);
     row->marks = run->aborted ? "aborted" : NULL;
     row->emphasis = run->aborted ? EMPHASIS_STRONG : EMPHASIS_NONE;
-    row->fields[1] = figure_number(arena, run->tps, MAX(decimals_for_digits(run->tps, DIGITS), 0));
     return row;
+}
+
+static const char *tps_figure(Arena *arena, const ImportedRun *run)
+{
+    return figure_number(arena, run->tps, MAX(decimals_for_digits(run->tps, DIGITS), 0));
 }
 
 static void add_rate_over_time(Document *document, const ImportedLog *log)
@@ -102,16 +106,23 @@ void runs_add_listed(Document *document, const SingleRunReport *single_run)
     static const TableColumn columns[] = {
         {"run", COLUMN_TEXT},       {"tps", COLUMN_FIGURE},   {"latency, ms", COLUMN_FIGURE},
         {"clients", COLUMN_FIGURE}, {"scale", COLUMN_FIGURE}, {0}};
+    static const TableColumn time_alone[] = {
+        {"run", COLUMN_TEXT}, {"time, ms", COLUMN_FIGURE}, {0}};
     Arena *arena = document->arena;
-    Table *table = document_add_table(document, IN_BOTH, "Runs", columns)->table;
     const GPtrArray *runs = single_run->runs;
+    bool is_psql = runs->len > 0 && list_at(const ImportedRun, runs, 0)->program == CLIENT_PSQL;
+    Table *table =
+        document_add_table(document, IN_BOTH, "Runs", is_psql ? time_alone : columns)->table;
     for (guint i = 0; i < MIN(runs->len, PAGE_RUNS); i++) {
         const ImportedRun *run = runs->pdata[i];
         TableRow *row = add_run(table, i, run);
-        row->fields[2] = figure_number(arena, run->latency_ms, 3);
+        row->detail = run_details(arena, run);
+        row->fields[is_psql ? 1 : 2] = figure_number(arena, run->latency_ms, 3);
+        if (is_psql)
+            continue;
+        row->fields[1] = tps_figure(arena, run);
         row->fields[3] = figure_number(arena, run->clients, 0);
         row->fields[4] = figure_number(arena, run->scale, 0);
-        row->detail = run_details(arena, run);
     }
     wording_add_omission(document, IN_SHORT, runs->len - MIN(runs->len, SHORT_RUNS), "more run");
     wording_add_omission(document, IN_PAGE, runs->len - MIN(runs->len, PAGE_RUNS), "more run");
@@ -135,6 +146,7 @@ void runs_add_recorded(Document *document, const SingleRunReport *single_run)
         const ImportedRun *run = single_run->runs->pdata[i];
         TableRow *row = add_run(table, i, run);
         row->shown_in = IN_PAGE;
+        row->fields[1] = tps_figure(arena, run);
         row->fields[2] = figure_number(arena, run->transactions, 0);
         row->fields[3] = figure_number(arena, run->seconds, 1);
     }

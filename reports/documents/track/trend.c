@@ -74,6 +74,15 @@ static const char *name_cost(Arena *arena, const Trend *trend, const FunctionCha
                         figure_delta(arena, change->delta_us), trend_cost_unit(trend));
 }
 
+/* A mail has no room for a step's whole comparison. */
+static void append_fresh_rounds(Arena *arena, const Comparison *comparison, GString *text)
+{
+    const char *levels = figure_result_levels(arena, &comparison->metric);
+    g_string_append_printf(text, ", at %s.", levels);
+    wording_append(text, " ", plan_sentence(arena, comparison));
+    wording_append(text, " ", unasked_settings_sentence(arena, comparison));
+}
+
 static const char *step_details(Arena *arena, const Trend *trend, const ChangePoint *point)
 {
     g_autoptr(GString) text = g_string_new(NULL);
@@ -85,8 +94,12 @@ static const char *step_details(Arena *arena, const Trend *trend, const ChangePo
         g_string_append_printf(text, " and %u more", functions->len - NAMED_FUNCTIONS);
     if (functions->len > 0)
         g_string_append(text, ". ");
-    g_string_append(text, point->confirmed ? "Confirmed by fresh rounds."
-                                           : "Not confirmed by fresh rounds.");
+    g_string_append(text, point->confirmed ? "Confirmed by fresh rounds"
+                                           : "Not confirmed by fresh rounds");
+    if (point->comparison)
+        append_fresh_rounds(arena, point->comparison, text);
+    else
+        g_string_append_c(text, '.');
     if (!point->in_metric)
         g_string_append(text, " Found in functions alone.");
     if (point->candidates->len > 1 && !point->bisection)
