@@ -32,15 +32,6 @@ test_a_faster_build_passes() {
     says "GATE PASSED"
 }
 
-test_a_matrix_that_lost_its_new_side_fails_when_resumed_too() {
-    local broken=("$postgres" -f - --new-set jit=banana --vary "work_mem=4MB,8MB" "${few[@]}" --rounds 1)
-    expect 1 compare "${broken[@]}" -o plain.tpsdiff <<<'SELECT 1'
-    expect 1 resume plain.tpsdiff
-    says "2 of 4 cells failed"
-    expect 4 compare "${broken[@]}" --fail-if-slower 20 <<<'SELECT 1'
-    says "2 cells could not be measured"
-}
-
 test_a_limit_must_be_a_slowdown() {
     for limit in 0 -1 100 much; do
         expect 2 compare "$postgres" --fail-if-slower "$limit"

@@ -6,6 +6,9 @@ set -euo pipefail
 tests=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 IFS=: read -ra releases <<<"${TPSDIFF_TEST_POSTGRES:-system}"
 postgres=${releases[0]}
+# Nearly every case runs on that one, so a case that goes through the releases takes the others.
+other_releases=("${releases[@]:1}")
+[ "${#releases[@]}" -gt 1 ] || other_releases=("$postgres")
 # Settling takes seconds, so tests that are not about it start cold.
 cold=(--set fsync=off --start cold)
 brief=("${cold[@]}" --rounds 2 -T 0.1)

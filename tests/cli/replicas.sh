@@ -11,6 +11,9 @@ of_replica() {
     for condition in "$@"; do holds "\$all.comparisons[1] | $condition"; done
 }
 
+# A few transactions leave a replica behind, so a sliced round would only be done again.
+serial=(--mode serial)
+
 small() {
     echo 'CREATE TABLE t (id int PRIMARY KEY, n int); INSERT INTO t SELECT generate_series(1, 100), 0' >t.sql
     printf '%s\n' '\set id random(1, 100)' 'UPDATE t SET n = n + 1 WHERE id = :id;' >bump.sql
@@ -20,7 +23,9 @@ small() {
 test_each_release_is_followed_by_both_kinds() {
     small
     local release kind
-    for release in "${releases[@]}"; do
+    # Before 12.4, a WAL sender can keep silent until the subscriber's next status message.
+    bump+=(--set wal_receiver_status_interval=1 "${serial[@]}")
+    for release in "${other_releases[@]}"; do
         for kind in standby subscriber; do
             compare "$release" --with "$kind" "${bump[@]}" "${cold[@]}" --rounds 1 -t 100 -o r.tpsdiff --force
             holds '$all.comparisons | map([.server, .part]) == [["primary", "workload"], ["'"$kind"'", "backlog"]]'
@@ -59,7 +64,7 @@ test_a_slow_subscriber_is_told_from_its_primary() {
 test_a_metric_of_the_replica_alone_leaves_the_primary_out() {
     on_subscriber "$nap"
     compare "$postgres" --with subscriber --replica-set my.nap=on "${bump[@]}" "${cold[@]}" \
-        --rounds 1 -t 50 --metric Timeout:PgSleep
+        "${serial[@]}" --rounds 1 -t 50 --metric Timeout:PgSleep
     holds '$all.comparisons | map(.server) == ["subscriber"]' '.metric.base > 1000'
 }
 
@@ -68,7 +73,7 @@ test_a_history_follows_the_replica() {
     begin_branch
     server -c my.nap=on && commit naps
     expect 0 track start..master --repo repo --with subscriber "${bump[@]}" "${cold[@]}" -t 100 \
-        --rounds 1 --layouts fixed --format json
+        "${serial[@]}" --rounds 1 --layouts fixed --format json
     holds '$all.history[-1] | .subject == "Add naps" and .change_pct < -50' \
         '$all.notes | any(contains("apply on the subscriber"))'
 }
@@ -131,7 +136,7 @@ test_a_side_without_a_replica_waits_for_none() {
 test_a_subscriber_may_be_of_another_release() {
     small
     compare "$postgres" --with subscriber --new-replica-build "${releases[-1]}" "${bump[@]}" "${cold[@]}" \
-        --rounds 1 -t 20 --subscription binary=false
+        "${serial[@]}" --rounds 1 -t 20 --subscription binary=false
     of_replica '.rounds == 1' '.setup | any(.name == "replica'"'"'s build" and .differs)'
 }
 

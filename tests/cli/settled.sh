@@ -45,7 +45,7 @@ test_a_cold_start_has_peaks_too() {
 test_a_settled_writer_finds_its_wal_segments_made() {
     local release
     echo "SELECT pg_logical_emit_message(true, 'p', repeat('x', 1000000))" >wal.sql
-    for release in "${releases[@]}"; do
+    for release in "${other_releases[@]}"; do
         compare "$release" -f wal.sql --set fsync=off --rounds 1 -t 20
         holds '.counters.wal_bytes.base > 1e6' \
             '[.callers[] | select(.name | test("XLogFileInit|pg_pwrite(v_with_retry|_zeros)")).base_us] | add + 0 < 100'
@@ -82,6 +82,14 @@ test_a_misspelt_metric_ends_the_run_early() {
         "${few[@]}" --rounds 20
     says 'Neither side had any "LWLockAquire"'
     says " 3 rounds"
+}
+
+test_a_reader_has_its_buffers_loaded_on_every_release() {
+    local release
+    for release in "${other_releases[@]}"; do
+        compare "$release" -S -s 2 --set fsync=off --rounds 1 -t 300
+        holds '.counters.buffer_reads.base < 0.1' '.settling.phases == []' '.memory.peak_kb.base > 500'
+    done
 }
 
 run_tests

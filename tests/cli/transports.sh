@@ -14,7 +14,7 @@ SQL
 test_each_side_connects_as_it_was_told() {
     check_kind
     local release
-    for release in "${releases[@]}"; do
+    for release in "${other_releases[@]}"; do
         compare "$release" --base-transport tcp --base-set my.kind=tcp --new-transport tls \
             --new-set my.kind=tls -f kind.sql --idle 1 "${cold[@]}" --rounds 1 -t 3
         holds '.setup | any(.name == "connection" and .base == "tcp, scram" and .new == "tls, scram")' \

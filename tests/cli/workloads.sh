@@ -4,7 +4,7 @@
 . "$(dirname "$0")/lib.sh"
 
 test_a_changed_plan_comes_first_in_each_release() {
-    for release in "${releases[@]}"; do
+    for release in "${other_releases[@]}"; do
         compare "$release" -S -M prepared "${cold[@]}" --rounds 4 -T 0.1 \
             --new-set enable_indexscan=off --new-set enable_bitmapscan=off
         holds '.verdict == "slower"' '.tps.change_pct < -90' '.plans[0].changed' \
@@ -14,19 +14,11 @@ test_a_changed_plan_comes_first_in_each_release() {
 
 test_a_wait_is_named_in_each_release() {
     cat >nap.sql <<<"SELECT pg_sleep(current_setting('my.nap')::float8)"
-    for release in "${releases[@]}"; do
+    for release in "${other_releases[@]}"; do
         compare "$release" -f nap.sql -c 2 --base-set my.nap=0.001 --new-set my.nap=0.01 \
             "${cold[@]}" --rounds 4 -T 0.2
         holds '.verdict == "slower"' '.waits[0].name == "Timeout:PgSleep"' \
             '.blocked[0].name == "pg_sleep"' '.budget.waits < 0.7 * .tps.change_pct'
-    done
-}
-
-test_a_reader_has_its_buffers_loaded_on_every_release() {
-    local release
-    for release in "${releases[@]}"; do
-        compare "$release" -S -s 2 --set fsync=off --rounds 1 -t 300
-        holds '.counters.buffer_reads.base < 0.1' '.settling.phases == []' '.memory.peak_kb.base > 500'
     done
 }
 

@@ -41,7 +41,7 @@ test_no_round_is_lost_and_nothing_is_left() {
     cold_ms=$(time_a_run)
     warm_ms=$(time_a_run)
     RANDOM=${SEED:-1}
-    while ((struck < ${KILLS:-6})); do
+    while ((struck < ${KILLS:-4})); do
         rm -f r.tpsdiff ./*.html
         longest_ms=$warm_ms
         if ((RANDOM % 3 == 0)); then

@@ -44,7 +44,7 @@ kill -KILL "$postmaster" $(cat "/proc/$postmaster/task/$postmaster/children")
 wait
 exit 1
 SCRIPT
-    for release in "${releases[@]}"; do
+    for release in "${other_releases[@]}"; do
         expect 1 compare "$release" --command "sh $PWD/kill.sh" "${few[@]}"
         says "ended by a signal: Killed"
         nothing_is_left
