@@ -139,6 +139,11 @@ void console_say(const char *format, ...)
 
 void console_error(const GError *error)
 {
+    /* What it cut short did not fail, and needs no advice. */
+    if (error_is(error, ERROR_INTERRUPTED)) {
+        print_lines("tpsdiff: ", "  ", "interrupted");
+        return;
+    }
     print_lines("tpsdiff: ", "  ", error->message);
     if (error_detail(error))
         print_lines("    ", "    ", error_detail(error));

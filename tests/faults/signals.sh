@@ -29,6 +29,7 @@ test_each_signal_before_the_measuring() {
             await test -e "marks/$phase"
             kill "-$signal" "$running"
             ends_with $((128 + $(kill -l "$signal")))
+            [ "$signal" = KILL ] || says "tpsdiff: interrupted"
         done
         rm "stall-$phase"
     done
